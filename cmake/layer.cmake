@@ -1,0 +1,12 @@
+# wireprobe_layer(NAME [FOLDERS sub...] [USES layer...] [PRIVATE library...])
+# Makes the library wireprobe_NAME from the current folder and the named subfolders.
+function(wireprobe_layer name)
+  cmake_parse_arguments(arg "" "" "FOLDERS;USES;PRIVATE" ${ARGN})
+  list(TRANSFORM arg_FOLDERS APPEND "/*.cpp")
+  list(TRANSFORM arg_USES PREPEND wireprobe_)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp *.hpp ${arg_FOLDERS})
+  add_library(wireprobe_${name} STATIC ${sources})
+  set_target_properties(wireprobe_${name} PROPERTIES LINKER_LANGUAGE CXX)
+  target_include_directories(wireprobe_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(wireprobe_${name} PUBLIC fmt::fmt ${arg_USES} PRIVATE ${arg_PRIVATE})
+endfunction()

@@ -1,0 +1,1 @@
+wireprobe_layer(diff FOLDERS tokens USES model)

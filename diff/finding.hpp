@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "probe/model/basics.hpp"
+#include "probe/model/kind.hpp"
+
+namespace wireprobe {
+
+/// Servers that behaved alike in one place.
+struct Group {
+  std::vector<std::size_t> servers;  ///< Indexes into Recording::servers, ascending.
+  /// What they did about the finding's point, in a few words of raw bytes: "400", "closes", "spaced".
+  Bytes label;
+  /// For each of `servers`, the bytes of its entry that make the point. An empty span marks the place of
+  /// something absent; there are no spans when the point is silence or an ending.
+  std::vector<std::vector<Span>> marks;
+  std::size_t sample = 0;  ///< Which of Capture::samples the marks refer to.
+};
+
+/// One place where a finding shows.
+struct Occurrence {
+  std::size_t probe = 0;  ///< Index into Recording::probes.
+  std::size_t step = 0;   ///< Index into Probe::steps.
+  std::string conn;
+  /// For `unstable`, a server that differs from itself stands in two groups, with different samples.
+  std::vector<Group> groups;
+};
+
+struct Finding {
+  std::string id;  ///< "KIND-xxxxxxxx", a hash of the signature.
+  Kind kind = Kind::bytes;
+  Bytes subject;                                 ///< The field, header or point of style, if there is one.
+  std::vector<std::vector<std::size_t>> groups;  ///< Over all occurrences; no server is in two.
+  /// In probe order, except that the first is the one to show. Only the first is sure to have marks.
+  std::vector<Occurrence> occurrences;
+  bool confirmed = false;
+  bool accepted = false;
+  std::string why;     ///< From the acceptance.
+  std::string advice;  ///< For `unstable`: the `ignore` rule that would silence it, as YAML.
+};
+
+}  // namespace wireprobe

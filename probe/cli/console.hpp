@@ -1,0 +1,27 @@
+#pragma once
+
+#include <chrono>
+#include <string_view>
+
+#include "diff/report/report.hpp"
+#include "probe/cli/options.hpp"
+
+namespace wireprobe {
+
+/// For standard output: colour follows the terminal and NO_COLOR.
+TerminalStyle terminal_style();
+
+/// Writes to standard output. A closed pipe is not an error; any other failure throws Error.
+void print(std::string_view text);
+
+/// Writes one message to standard error, made printable, clearing the progress line first.
+void say(std::string_view message);
+
+/// Shows a line of progress on standard error: in place on a terminal, and now and then in a log. It is
+/// cheap to call often, and print() and say() clear it.
+void show_progress(std::string_view text);
+
+/// Writes the report files that the options ask for, prints the report, and returns the exit status.
+int publish(const Report& report, const Options& options);
+
+}  // namespace wireprobe

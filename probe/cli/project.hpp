@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "diff/report/report.hpp"
+#include "probe/cli/options.hpp"
+#include "probe/engine/engine.hpp"
+#include "probe/model/script.hpp"
+
+namespace wireprobe {
+
+/// The script as the command line changes it: --server, --servers, --skip, --only, --idle and --reuse are
+/// applied, --shard is not. Throws Error if --skip names no server or --only selects no probe.
+Script load_script(const Options& options);
+
+/// Throws Error, with advice, unless the script has servers and probes.
+void require_servers_and_probes(const Script& script);
+
+/// Throws Error, listing the servers, if there is none of that name.
+const Server& find_server(const Script& script, const std::string& name);
+
+std::string captures_folder(const Options& options, const Script& script);
+std::string accepted_file(const Script& script);
+
+/// Reads the secrets from the environment, and throws Error if one is not set. No callback is set.
+EngineOptions engine_options(const Options& options, const Script& script);
+
+/// The report that `run` would give for this recording, less the comparison and the verdicts.
+Report start_report(const Options& options, const Script& script, Recording recording);
+
+/// Loads the stored captures of the script's probes and compares them, with accepted.yaml and --against.
+/// `folders` defaults to captures_folder().
+Report report_from_captures(const Options& options, const Script& script,
+                            std::vector<std::string> folders = {});
+
+}  // namespace wireprobe

@@ -1,0 +1,1 @@
+wireprobe_layer(model PRIVATE PkgConfig::re2 PkgConfig::utf8proc PkgConfig::xxhash OpenSSL::Crypto)

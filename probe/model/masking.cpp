@@ -1,0 +1,141 @@
+#include "probe/model/masking.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "probe/model/text.hpp"
+
+namespace wireprobe {
+namespace {
+
+constexpr std::size_t npos = std::string_view::npos;
+constexpr std::size_t longest_name = 256;
+
+/// The `${...}` that starts at `at`, or nothing.
+std::string_view name_at(std::string_view text, std::size_t at) {
+  const std::size_t close = text.substr(at, longest_name).find('}');
+  return close == npos ? std::string_view{} : text.substr(at, close + 1);
+}
+
+bool digit_at(std::string_view text, std::size_t at) {
+  return at < text.size() && text[at] >= '0' && text[at] <= '9';
+}
+
+template <typename Encode>
+Bytes each_byte(std::string_view bytes, Encode encode) {
+  Bytes out;
+  for (const unsigned char byte : bytes) out += encode(byte);
+  return out;
+}
+
+/// The base64 digits that `secret` alone decides when `offset` other bytes of a triple precede it.
+Bytes base64_core(std::string_view secret, std::size_t offset) {
+  const Bytes whole = to_base64(Bytes(offset, '\0').append(secret));
+  const std::size_t first = (offset * 8 + 5) / 6;
+  return whole.substr(first, (offset + secret.size()) * 8 / 6 - first);
+}
+
+std::vector<std::pair<std::string, Bytes>> encodings(std::string_view secret) {
+  std::vector<std::pair<std::string, Bytes>> all{
+      {"json", each_byte(secret,
+                         [](char byte) {
+                           return byte == '"' || byte == '\\' ? Bytes{'\\', byte}
+                                  : byte == '\n'              ? Bytes{"\\n"}
+                                                              : Bytes{byte};
+                         })},
+      {"url", each_byte(secret, [](unsigned char byte) {
+         const bool plain = std::isalnum(byte) != 0 || std::string_view{"-._~"}.find(byte) != npos;
+         return plain ? Bytes(1, byte) : fmt::format("%{:02X}", byte);
+       })}};
+  // The encodings of a very short secret would turn up in unrelated bytes.
+  if (secret.size() < 4) return all;
+  all.emplace_back("hex", to_hex(secret));
+  all.emplace_back("HEX", each_byte(secret, [](unsigned char byte) { return fmt::format("{:02X}", byte); }));
+  all.emplace_back("base64", to_base64(secret));
+  for (std::size_t offset = 0; offset < 3; ++offset) {
+    all.emplace_back(fmt::format("base64+{}", offset), base64_core(secret, offset));
+  }
+  return all;
+}
+
+}  // namespace
+
+Bytes fill(std::string_view text, const Values& values) {
+  Bytes out;
+  std::size_t done = 0;
+  for (std::size_t at = text.find("${"); at != npos; at = text.find("${", std::max(at + 1, done))) {
+    const std::string_view name = name_at(text, at);
+    const auto found = name.empty() ? values.end() : values.find(name.substr(2, name.size() - 3));
+    if (found == values.end()) continue;
+    out.append(text.substr(done, at - done)).append(found->second);
+    done = at + name.size();
+  }
+  return out.append(text.substr(done));
+}
+
+Mask::Mask(const Values& places, const Values& secrets) {
+  for (const auto& [name, value] : secrets) add(value, name);
+  for (const auto& [name, value] : places) add(value, name, name.starts_with("PORT"));
+  for (const auto& [name, value] : secrets) {
+    for (auto& [encoding, encoded] : encodings(value)) add(std::move(encoded), name + ":" + encoding);
+  }
+  needles_.push_back({.value = "${$}", .name = "${$}", .width = 1});
+  std::ranges::stable_sort(needles_, std::greater{}, [](const Needle& needle) { return needle.width; });
+}
+
+void Mask::add(Bytes value, const std::string& name, bool whole_number) {
+  if (value.empty() || std::ranges::count(needles_, value, &Needle::value) > 0) return;
+  const std::size_t width = value.size();
+  needles_.push_back({std::move(value), "${" + name + "}", whole_number, width});
+  needles_.push_back({.value = "${" + name + "}", .name = "${$}", .width = 1});
+}
+
+Bytes Mask::apply(Bytes bytes, Widths& widths) const {
+  const auto find = [&](const Needle& needle, std::size_t from) {
+    for (std::size_t at = bytes.find(needle.value, from); at != npos; at = bytes.find(needle.value, at + 1)) {
+      if (!needle.whole_number || !(digit_at(bytes, at - 1) || digit_at(bytes, at + needle.width))) return at;
+    }
+    return npos;
+  };
+  std::vector<std::size_t> next;
+  next.reserve(needles_.size());
+  for (const Needle& needle : needles_) next.push_back(find(needle, 0));
+
+  Bytes out;
+  std::size_t done = 0;
+  for (auto first = std::ranges::min_element(next); *first != npos; first = std::ranges::min_element(next)) {
+    const Needle& needle = needles_[first - next.begin()];
+    out.append(bytes, done, *first - done).append(needle.name);
+    widths[needle.name] = needle.width;
+    done = *first + needle.width;
+    for (std::size_t index = 0; index < next.size(); ++index) {
+      if (next[index] < done) next[index] = find(needles_[index], done);
+    }
+  }
+  if (done == 0) return bytes;
+  out.append(bytes, done);
+  return out;
+}
+
+Bytes Mask::apply(Bytes bytes) const {
+  Widths unused;
+  return apply(std::move(bytes), unused);
+}
+
+std::size_t skip_wire_bytes(std::string_view masked, std::size_t from, std::size_t count,
+                            const Widths& widths) {
+  count = std::min(count, npos / 2);
+  while (!widths.empty() && count > 0 && from < masked.size()) {
+    const std::size_t plain = masked.substr(from, count + 1).find("${");
+    if (plain == npos) break;
+    const auto found = widths.find(name_at(masked, from + plain));
+    const bool is_name = found != widths.end();
+    from += plain + (is_name ? found->first.size() : 1);
+    count -= std::min(count, plain + (is_name ? found->second : 1));
+  }
+  return from + count;
+}
+
+}  // namespace wireprobe

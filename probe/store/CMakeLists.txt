@@ -1,0 +1,1 @@
+wireprobe_layer(store USES model PRIVATE Threads::Threads)
