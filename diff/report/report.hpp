@@ -14,6 +14,8 @@ namespace wireprobe {
 enum class Standing { behind, violates_claimed, violates_current };
 constexpr auto names_of(Standing /*tag*/) { return names("behind", "violates-claimed", "violates-current"); }
 
+inline bool is_citation_pending(const Rule& rule) { return rule.sections.empty() || rule.verified.empty(); }
+
 struct Verdict {
   Rule rule;
   std::string who;
