@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "probe/model/script.hpp"
+#include "probe/script/fields.hpp"
+
+/// The readers of a script's sections. Each throws Error.
+namespace wireprobe {
+
+/// One step on its own; `script` gives the names of the secrets.
+Step read_step(const Field& field, const Script& script);
+
+/// Reads the settings, `setup` and `probes`. The secrets and the spec have been read.
+void read_probes(const Fields& top, Script& script);
+
+std::vector<Server> read_server_mapping(const Field& field);
+/// The folder in which a server's or a codec's commands run.
+std::string read_folder(const Fields& fields, const Field& owner);
+
+/// Reads `spec`, `codecs` and `cases`.
+void read_spec(const Fields& top, Script& script);
+std::optional<Claims> read_claims(const Fields& owner);
+/// The id under the key `rule`, which must be in `spec`, or nothing.
+std::string read_rule_id(const Fields& owner, const Spec& spec);
+
+/// What is wrong with JSON text, or nothing. Huge numbers and lone surrogates are allowed.
+std::string json_fault(std::string_view text);
+
+}  // namespace wireprobe

@@ -1,0 +1,72 @@
+#include "probe/script/yaml/syntax_errors.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "probe/model/text.hpp"
+#include "probe/script/yaml/scalars.hpp"
+
+namespace wireprobe::yaml {
+namespace {
+
+constexpr std::size_t npos = std::string_view::npos;
+
+struct Explanation {
+  std::string_view complaint;
+  std::string_view problem;
+  std::string_view advice;
+};
+
+constexpr std::string_view escape_advice =
+    "Use single quotes, where a backslash is a backslash, or double the backslash.";
+constexpr std::array explanations{
+    Explanation{"unknown escape", "unknown escape in double quotes", escape_advice},
+    Explanation{"scanning hex", "an escape lacks hex digits: \\x takes two, \\u four", escape_advice},
+    Explanation{"invalid unicode", "this escape is not a Unicode character", escape_advice},
+    Explanation{"anchor is not defined", "this alias has no anchor before it",
+                "If it is text that starts with *, put it in quotes."},
+    Explanation{"alias", "this is not a valid alias", "If it is text that starts with *, put it in quotes."},
+    Explanation{"illegal map value", "a colon cannot stand here",
+                "Put text that holds \": \" in quotes, and line up the keys of one mapping."},
+    Explanation{"end of map flow", "a { is not closed, or a comma is missing",
+                "Inside { }, put text in quotes if it holds any of , : ? [ ] { } #"},
+    Explanation{"end of sequence flow", "a [ is not closed, or a comma is missing",
+                "Inside [ ], put text in quotes if it holds any of , : ? [ ] { } #"},
+    Explanation{"end of", "this does not fit what comes before it",
+                "Check the indentation, and that quotes go around the whole of a value."},
+};
+
+}  // namespace
+
+void fail_unclosed_quote(const Source& source, std::size_t open) {
+  source.fail(open, "this quote is not closed",
+              fmt::format("End the text with {}. If it goes on in the next line, indent that line further.",
+                          source.text()[open]));
+}
+
+void fail_syntax(const Source& source, std::size_t last_good, std::size_t offset,
+                 std::string_view complaint) {
+  const std::string_view text = source.text();
+  offset = std::min(offset, text.size());
+  if (const std::size_t open = find_unclosed_quote(source, last_good, offset); open != npos) {
+    fail_unclosed_quote(source, open);
+  }
+  const std::size_t start = source.line_start(offset);
+  if (const std::size_t first = text.find_first_not_of(' ', start); first != npos) {
+    if (text[first] == '\t') source.fail(first, "YAML cannot be indented with tabs", "Use spaces.");
+  }
+  const auto* known = std::ranges::find_if(
+      explanations, [&](const Explanation& entry) { return complaint.find(entry.complaint) != npos; });
+  if (known == explanations.end()) {
+    source.fail(offset, "this is not valid YAML: " + printable(complaint),
+                "If a value starts with punctuation, put it in quotes.");
+  }
+  // yaml-cpp notices an open bracket only lines later, and a bad escape after it.
+  if (known->complaint.ends_with("flow")) offset = std::min(offset, last_good);
+  if (known->advice == escape_advice && offset > 1) offset = text.rfind('\\', offset - 1);
+  source.fail(offset, known->problem, known->advice);
+}
+
+}  // namespace wireprobe::yaml
