@@ -16,7 +16,10 @@ struct Group {
   /// For each of `servers`, the bytes of its entry that make the point. An empty span marks the place of
   /// something absent; there are no spans when the point is silence or an ending.
   std::vector<std::vector<Span>> marks;
-  std::size_t sample = 0;  ///< Which of Capture::samples the marks refer to.
+  /// For each of `servers`, which of Capture::samples its marks refer to.
+  std::vector<std::size_t> samples;
+
+  std::size_t sample(std::size_t member) const { return member < samples.size() ? samples[member] : 0; }
 };
 
 /// One place where a finding shows.
@@ -26,6 +29,11 @@ struct Occurrence {
   std::string conn;
   /// For `unstable`, a server that differs from itself stands in two groups, with different samples.
   std::vector<Group> groups;
+  Bytes subject;  ///< As Finding::subject, which names only the first occurrence's.
+  /// The rest of the reply was not compared between the groups, as it follows from this point.
+  bool whole_reply = false;
+  bool confirmed = false;  ///< It showed again on fresh servers.
+  bool accepted = false;
 };
 
 struct Finding {
@@ -33,12 +41,12 @@ struct Finding {
   Kind kind = Kind::bytes;
   Bytes subject;                                 ///< The field, header or point of style, if there is one.
   std::vector<std::vector<std::size_t>> groups;  ///< Over all occurrences; no server is in two.
-  /// In probe order, except that the first is the one to show. Only the first is sure to have marks.
+  /// In probe order, except that the first is the one to show: one that is new and confirmed, if any.
   std::vector<Occurrence> occurrences;
   bool confirmed = false;
-  bool accepted = false;
-  std::string why;     ///< From the acceptance.
-  std::string advice;  ///< For `unstable`: the `ignore` rule that would silence it, as YAML.
+  bool accepted = false;  ///< Every occurrence is.
+  std::string why;        ///< From the acceptance.
+  std::string advice;     ///< For `unstable`: the `ignore` rule that would silence it, as YAML.
 };
 
 }  // namespace wireprobe

@@ -16,7 +16,7 @@ const Transcript& sample_of(const Recording& recording, const Occurrence& place,
                             std::size_t member) {
   static const Transcript none;
   const auto& samples = recording.captures[place.probe][group.servers[member]].samples;
-  return samples.empty() ? none : samples[std::min(group.sample, samples.size() - 1)];
+  return samples.empty() ? none : samples[std::min(group.sample(member), samples.size() - 1)];
 }
 
 GroupView view_group(const Report& report, const Occurrence& place, const Group& group) {
@@ -52,7 +52,7 @@ GroupView view_group(const Report& report, const Occurrence& place, const Group&
   std::vector<std::string> asides;
   if (members_by_reply.size() > 1)
     asides.push_back("from " + one_line(recording.servers[group.servers[shown]]));
-  if (group.sample > 0) asides.push_back(fmt::format("start {}", group.sample + 1));
+  if (group.sample(shown) > 0) asides.push_back(fmt::format("start {}", group.sample(shown) + 1));
   if (!asides.empty()) view.aside = "(" + join(asides, ", ") + ")";
   return view;
 }
