@@ -30,6 +30,7 @@ struct CaptureMode {
   /// died or hung is started again.
   bool reuse = false;
   bool patient = false;
+  std::optional<Duration> startup;  ///< In place of EngineOptions::startup.
 };
 
 /// What the engine learnt about a server while capturing. It can vary between runs, so it is not stored.

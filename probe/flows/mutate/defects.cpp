@@ -1,0 +1,206 @@
+#include "probe/flows/mutate/defects.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
+
+#include "diff/tokens/ascii.hpp"
+#include "probe/flows/mutate/statements.hpp"
+
+namespace wireprobe {
+namespace {
+
+struct Swap {
+  std::string_view from;
+  std::string_view to;
+};
+
+/// An ordering is both flipped and moved by one.
+constexpr Swap binary_swaps[] = {{"==", "!="}, {"!=", "=="}, {"===", "!=="}, {"!==", "==="}, {"<", ">="},
+                                 {"<", "<="},  {"<=", ">"},  {"<=", "<"},    {">", "<="},    {">", ">="},
+                                 {">=", "<"},  {">=", ">"},  {"&&", "||"},   {"||", "&&"},   {"+", "-"},
+                                 {"-", "+"},   {"+=", "-="}, {"-=", "+="}};
+constexpr Swap python_swaps[] = {
+    {"True", "False"}, {"False", "True"}, {"and", "or"}, {"or", "and"}, {"not", ""}};
+constexpr Swap brace_swaps[] = {{"true", "false"}, {"false", "true"}, {"++", "--"}, {"--", "++"}};
+
+/// One line of at most a few dozen bytes, cut between characters.
+Bytes excerpt(std::string_view code) {
+  std::size_t length = std::min({code.find_first_of("\r\n"), code.size(), std::size_t{60}});
+  while (length > 0 && length < code.size() && (code[length] & 0xc0) == 0x80) --length;
+  return Bytes(code.substr(0, length)) + (length < code.size() ? "..." : "");
+}
+
+/// The literal with its whole part changed by one, in the same base and with the same suffix.
+std::optional<Bytes> neighbour_of(std::string_view number) {
+  const bool hex = number.starts_with("0x") || number.starts_with("0X");
+  const bool other_base = number.size() > 1 && number[0] == '0' && !hex &&
+                          std::string_view("01234567bBoO").find(number[1]) != std::string_view::npos;
+  const std::size_t begin = hex ? 2 : 0;
+  const std::size_t end = std::min(
+      number.find_first_not_of(hex ? "0123456789abcdefABCDEF_'" : "0123456789_'", begin), number.size());
+  Bytes digits(number.substr(begin, end - begin));
+  std::erase_if(digits, [](char byte) { return !is_hex_digit(byte); });
+  const auto value = whole_number<std::uint64_t>(digits, hex ? 16 : 10);
+  if (!value || other_base) return std::nullopt;
+  // The greatest value of a type must not overflow it.
+  const std::uint64_t next = *value >= 127 && (*value & (*value + 1)) == 0 ? *value - 1 : *value + 1;
+  return (hex ? fmt::format("0x{:x}", next) : std::to_string(next)) + Bytes(number.substr(end));
+}
+
+class Finder {
+ public:
+  Finder(std::string_view source, Language language)
+      : source_(source), language_(language), lexemes_(lex(source, language)) {}
+
+  std::vector<Defect> run() {
+    const std::vector<bool> inert = inert_lexemes(lexemes_, language_);
+    for (const Stretch& statement : droppable_statements(lexemes_, language_)) {
+      if (!inert[statement.first]) drop(statement);
+    }
+    for (std::size_t index = 0; index < lexemes_.size(); ++index) {
+      if (inert[index]) continue;
+      change_literal(index);
+      change_operator(index);
+      if (language_ == Language::python) change_python_test(index);
+    }
+    std::ranges::stable_sort(defects_, {}, [](const Defect& defect) { return defect.span.begin; });
+    return std::move(defects_);
+  }
+
+ private:
+  /// An empty lexeme beyond either end.
+  Lexeme at(std::size_t index) const { return index < lexemes_.size() ? lexemes_[index] : Lexeme{}; }
+
+  void drop(Stretch statement) {
+    const Span span{lexemes_[statement.first].span.begin, lexemes_[statement.last].span.end};
+    const std::string_view code = span.of(source_);
+    const Bytes line_ends(std::ranges::count(code, '\n'), '\n');
+    const Bytes nothing = language_ == Language::python ? "(" + line_ends + ")" : "{" + line_ends + "}";
+    defects_.push_back({span, nothing, lexemes_[statement.first].line, "dropped: " + excerpt(code)});
+  }
+
+  /// The description holds the words on either side, to tell two changes on one line apart.
+  void replace(std::size_t index, Span span, std::string_view replacement) {
+    const Lexeme& lexeme = lexemes_[index];
+    Span shown = lexeme.span;
+    if (lexeme.type != Lexeme::Type::string) {
+      constexpr std::size_t reach = 24;
+      for (std::size_t left = index;
+           !at(left).starts_line && lexeme.span.begin - at(left - 1).span.begin <= reach;) {
+        shown.begin = at(--left).span.begin;
+      }
+      for (std::size_t right = index + 1; at(right).line == lexeme.line && !at(right).text.empty() &&
+                                          at(right).span.end - lexeme.span.end <= reach;) {
+        shown.end = at(right++).span.end;
+      }
+    }
+    const Defect local{.span = {span.begin - shown.begin, span.end - shown.begin},
+                       .replacement = Bytes(replacement)};
+    const std::string_view before = shown.of(source_);
+    defects_.push_back(
+        {span, local.replacement, lexeme.line, excerpt(before) + "  ->  " + excerpt(local.apply(before))});
+  }
+
+  void replace(std::size_t index, std::string_view replacement) {
+    replace(index, lexemes_[index].span, replacement);
+  }
+
+  template <typename Swaps>
+  void swap(std::size_t index, const Swaps& swaps) {
+    for (const auto& [from, to] : swaps) {
+      if (lexemes_[index].text == from) replace(index, to);
+    }
+  }
+
+  void change_literal(std::size_t index) {
+    const Lexeme& lexeme = lexemes_[index];
+    // A string is lengthened, never emptied: an empty host or path can mean every address or folder.
+    if (lexeme.type == Lexeme::Type::string) replace(index, {lexeme.content, lexeme.content}, "X");
+    if (lexeme.type == Lexeme::Type::number && !at(index - 1).is({"."})) {
+      if (const auto neighbour = neighbour_of(lexeme.text)) replace(index, *neighbour);
+    }
+  }
+
+  void change_operator(std::size_t index) {
+    const Lexeme& lexeme = lexemes_[index];
+    const Lexeme before = at(index - 1);
+    if (before.is({"operator"})) return;
+    const bool after_value = !before.text.empty() && before.ends_value();
+    // Without spaces around them, these are more likely to be part of a type.
+    const bool in_type = (language_ == Language::cpp || language_ == Language::rust) &&
+                         lexeme.is({"<", ">", "&&"}) && !lexeme.spaced;
+    const bool channel = language_ == Language::go && source_.substr(lexeme.span.begin).starts_with("<-");
+    if (after_value && !in_type && !channel) swap(index, binary_swaps);
+    if (language_ == Language::python) return swap(index, python_swaps);
+    swap(index, brace_swaps);
+    const bool macro = language_ == Language::rust && after_value && before.span.end == lexeme.span.begin;
+    if (lexeme.is({"!"}) && !macro) replace(index, "");
+  }
+
+  /// `is not` and `not in` are flipped by dropping their `not`.
+  void change_python_test(std::size_t index) {
+    const Lexeme& lexeme = lexemes_[index];
+    if (lexeme.is({"is"}) && !at(index + 1).is({"not"})) replace(index, "is not");
+    if (lexeme.is({"in"}) && !in_loop_head_ && !at(index - 1).is({"not"})) replace(index, "not in");
+    if (lexeme.is({"for", "in"})) in_loop_head_ = lexeme.is({"for"});
+  }
+
+  std::string_view source_;
+  Language language_;
+  std::vector<Lexeme> lexemes_;
+  std::vector<Defect> defects_;
+  bool in_loop_head_ = false;
+};
+
+/// Rust runs nothing before `main` without `unsafe`, so each function gets the defect.
+Bytes panic_in_each_function(std::string_view source) {
+  Bytes planted;
+  std::size_t copied = 0;
+  bool in_signature = false;
+  const std::vector<Lexeme> lexemes = lex(source, Language::rust);
+  for (std::size_t index = 0; index + 1 < lexemes.size(); ++index) {
+    const Lexeme& lexeme = lexemes[index];
+    if (in_signature && lexeme.is({"(", "["})) index = lexeme.partner;
+    if (in_signature && lexeme.is({"{"})) {
+      planted += source.substr(copied, lexeme.span.end - copied);
+      planted += " if true { panic!() } ";
+      copied = lexeme.span.end;
+    }
+    if (lexeme.is({"{", ";"})) in_signature = false;
+    if (lexeme.is({"fn"}) && lexemes[index + 1].type == Lexeme::Type::word) {
+      in_signature = index == 0 || !lexemes[index - 1].is({"const"});
+    }
+  }
+  return planted.append(source.substr(copied));
+}
+
+}  // namespace
+
+Bytes Defect::apply(std::string_view source) const {
+  return Bytes(source).replace(span.begin, span.size(), replacement);
+}
+
+std::vector<Defect> find_defects(std::string_view source, Language language) {
+  return Finder(source, language).run();
+}
+
+Bytes with_fatal_defect(std::string_view source, Language language) {
+  switch (language) {
+    case Language::python: return "import os\nos._exit(97)\n";
+    case Language::javascript: {
+      const std::vector<Lexeme> lexemes = lex(source, language);
+      return Bytes(source).insert(lexemes.empty() ? 0 : lexemes.front().span.begin, "process.exit(97);");
+    }
+    case Language::cpp:
+      return Bytes(source) +
+             "\n\n#ifndef WIREPROBE_FATAL_DEFECT\n#define WIREPROBE_FATAL_DEFECT\n#include <unistd.h>\n"
+             "__attribute__((constructor)) static void wireprobe_fatal_defect(void) { _exit(97); }\n#endif\n";
+    case Language::rust: return panic_in_each_function(source);
+    case Language::go: return Bytes(source) + "\nfunc init() { panic(97) }\n";
+  }
+  return Bytes(source);
+}
+
+}  // namespace wireprobe
