@@ -1,10 +1,14 @@
 // Hides whatever lacks one of the words typed. Trouble always stays in sight.
 const filter = document.getElementById("filter");
-const gridRows = new Map([...document.querySelectorAll("tr[data-finding]")].map((row) => [row.dataset.finding, row]));
-const items = [...document.querySelectorAll("section:not(.trouble, .notes, .survivors), .survivors tr")].map((node) => ({
-  node,
-  text: node.textContent.toLowerCase(),
-}));
+const gridRows = new Map(
+  [...document.querySelectorAll("tr[data-finding]")].map((row) => [row.dataset.finding, row]),
+);
+const items = [...document.querySelectorAll("section:not(.trouble, .notes, .survivors), .survivors tr")].map(
+  (node) => ({
+    node,
+    text: node.textContent.toLowerCase(),
+  }),
+);
 
 filter.hidden = items.length === 0;
 filter.addEventListener("input", () => {
