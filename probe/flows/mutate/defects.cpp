@@ -29,7 +29,7 @@ constexpr Swap brace_swaps[] = {{"true", "false"}, {"false", "true"}, {"++", "--
 Bytes excerpt(std::string_view code) {
   std::size_t length = std::min({code.find_first_of("\r\n"), code.size(), std::size_t{60}});
   while (length > 0 && length < code.size() && (code[length] & 0xc0) == 0x80) --length;
-  return Bytes(code.substr(0, length)) + (length < code.size() ? "..." : "");
+  return Bytes(code.substr(0, length)) + (length < code.size() ? "…" : "");
 }
 
 /// The literal with its whole part changed by one, in the same base and with the same suffix.
@@ -78,29 +78,33 @@ class Finder {
     const std::string_view code = span.of(source_);
     const Bytes line_ends(std::ranges::count(code, '\n'), '\n');
     const Bytes nothing = language_ == Language::python ? "(" + line_ends + ")" : "{" + line_ends + "}";
-    defects_.push_back({span, nothing, lexemes_[statement.first].line, "dropped: " + excerpt(code)});
+    defects_.push_back({span, nothing, lexemes_[statement.first].line, "«dropped» " + excerpt(code)});
   }
 
-  /// The description holds the words on either side, to tell two changes on one line apart.
+  /// The code on either side of a lexeme, as far as its line goes and is near.
+  std::pair<Bytes, Bytes> surroundings(std::size_t index) const {
+    constexpr std::size_t reach = 32;
+    const Span middle = lexemes_[index].span;
+    const auto shares_line = [&](std::size_t other) {
+      return other < lexemes_.size() && lexemes_[other].line == lexemes_[index].line;
+    };
+    std::size_t left = index;
+    std::size_t right = index;
+    while (shares_line(left - 1) && middle.begin - at(left - 1).span.begin <= reach) --left;
+    while (shares_line(right + 1) && at(right + 1).span.end - middle.end <= reach) ++right;
+    return {(shares_line(left - 1) ? "…" : "") + Bytes(Span{at(left).span.begin, middle.begin}.of(source_)),
+            Bytes(Span{middle.end, at(right).span.end}.of(source_)) + (shares_line(right + 1) ? "…" : "")};
+  }
+
+  /// `span` lies within the lexeme.
   void replace(std::size_t index, Span span, std::string_view replacement) {
     const Lexeme& lexeme = lexemes_[index];
-    Span shown = lexeme.span;
-    if (lexeme.type != Lexeme::Type::string) {
-      constexpr std::size_t reach = 24;
-      for (std::size_t left = index;
-           !at(left).starts_line && lexeme.span.begin - at(left - 1).span.begin <= reach;) {
-        shown.begin = at(--left).span.begin;
-      }
-      for (std::size_t right = index + 1; at(right).line == lexeme.line && !at(right).text.empty() &&
-                                          at(right).span.end - lexeme.span.end <= reach;) {
-        shown.end = at(right++).span.end;
-      }
-    }
-    const Defect local{.span = {span.begin - shown.begin, span.end - shown.begin},
-                       .replacement = Bytes(replacement)};
-    const std::string_view before = shown.of(source_);
-    defects_.push_back(
-        {span, local.replacement, lexeme.line, excerpt(before) + "  ->  " + excerpt(local.apply(before))});
+    const Bytes changed =
+        Bytes(lexeme.text).replace(span.begin - lexeme.span.begin, span.size(), replacement);
+    const Bytes change =
+        changed.empty() ? "dropped " + excerpt(lexeme.text) : excerpt(lexeme.text) + " → " + excerpt(changed);
+    const auto [before, after] = surroundings(index);
+    defects_.push_back({span, Bytes(replacement), lexeme.line, before + "«" + change + "»" + after});
   }
 
   void replace(std::size_t index, std::string_view replacement) {
@@ -132,7 +136,9 @@ class Finder {
     const bool in_type = (language_ == Language::cpp || language_ == Language::rust) &&
                          lexeme.is({"<", ">", "&&"}) && !lexeme.spaced;
     const bool channel = language_ == Language::go && source_.substr(lexeme.span.begin).starts_with("<-");
-    if (after_value && !in_type && !channel) swap(index, binary_swaps);
+    const bool joins_text = lexeme.is({"+", "+="}) && (before.type == Lexeme::Type::string ||
+                                                       at(index + 1).type == Lexeme::Type::string);
+    if (after_value && !in_type && !channel && !joins_text) swap(index, binary_swaps);
     if (language_ == Language::python) return swap(index, python_swaps);
     swap(index, brace_swaps);
     const bool macro = language_ == Language::rust && after_value && before.span.end == lexeme.span.begin;

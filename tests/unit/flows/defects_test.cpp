@@ -21,7 +21,7 @@ Texts mutants(std::string_view source, Language language) {
 Texts dropped(std::string_view source, Language language) {
   Texts texts;
   for (const Defect& defect : find_defects(source, language)) {
-    if (defect.description.starts_with("dropped")) texts.emplace_back(defect.span.of(source));
+    if (defect.description.starts_with("«dropped»")) texts.emplace_back(defect.span.of(source));
   }
   return texts;
 }
@@ -82,7 +82,7 @@ TEST(Defects, DescribesAChangeWithItsSurroundings) {
   const std::vector<Defect> defects = find_defects("\n\nif a == b:\n  pass\n", python);
   ASSERT_EQ(defects.size(), 1U);
   EXPECT_EQ(defects[0].line, 3U);
-  EXPECT_EQ(defects[0].description, "if a == b:  ->  if a != b:");
+  EXPECT_EQ(defects[0].description, "if a «== → !=» b:");
 }
 
 TEST(Defects, AnyTextIsChangedWithoutMovingALine) {
