@@ -113,4 +113,16 @@ std::string to_base64(std::string_view bytes) {
   return out;
 }
 
+std::optional<Bytes> from_base64(std::string_view digits) {
+  const std::size_t padding = digits.size() - (digits.find_last_not_of('=') + 1);
+  if (digits.size() % 4 != 0 || padding > 2) return std::nullopt;
+  Bytes bytes(digits.size() / 4 * 3, '\0');
+  const int size =
+      EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
+                      reinterpret_cast<const unsigned char*>(digits.data()), static_cast<int>(digits.size()));
+  if (size < 0 || static_cast<std::size_t>(size) != bytes.size()) return std::nullopt;
+  bytes.resize(bytes.size() - padding);
+  return bytes;
+}
+
 }  // namespace wireprobe

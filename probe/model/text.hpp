@@ -28,5 +28,7 @@ std::string to_lower(std::string_view text);
 
 std::string to_hex(std::string_view bytes);
 std::string to_base64(std::string_view bytes);
+/// Empty unless `digits` is padded base64.
+std::optional<Bytes> from_base64(std::string_view digits);
 
 }  // namespace wireprobe
