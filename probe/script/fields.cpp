@@ -38,7 +38,9 @@ bool holds(const keys::Section& section, std::string_view name) {
       std::ranges::find_if(keys::all_sections, [&](const auto* other) { return holds(*other, key.text); });
   const std::string_view before = std::string_view{key.source->text()}.substr(0, key.offset);
   if (home != keys::all_sections.end()) {
-    advice = fmt::format("It is a key of {}; check the indentation. {}", (*home)->noun, advice);
+    advice = fmt::format("It belongs to {}, so check its place. {}", (*home)->noun, advice);
+  } else if (key.quote == '"' && &section == &keys::in_expect) {
+    advice = "Put a JSON reply in single quotes. " + advice;
   } else if (key.text.find(':') != std::string::npos) {
     advice = "Put a space after the colon. " + advice;
   } else if (member.value->type == Type::empty && (before.ends_with(", ") || before.ends_with(','))) {
@@ -220,8 +222,8 @@ std::size_t Fields::one_of(std::span<const keys::Key* const> choices, std::strin
     chosen = found;
   }
   if (chosen == choices.end()) {
-    node_->fail(fmt::format("{} lacks its main key", section_->noun),
-                "Add " + alternatives(names_in(choices)) + ".");
+    node_->fail(fmt::format("{} needs {}", section_->noun, alternatives(names_in(choices))),
+                "Add one of these keys.");
   }
   return chosen - choices.begin();
 }

@@ -68,10 +68,10 @@ std::string suggest(std::string_view word, std::span<const std::string_view> val
     const std::u32string other = skeleton(candidate);
     const bool shares_start = seen.size() > 2 && (seen.starts_with(other) || other.starts_with(seen));
     const std::size_t edits = distance(seen, other);
-    return std::pair{shares_start ? std::min<std::size_t>(edits, 2) : edits, !shares_start};
+    return std::pair{shares_start ? std::min<std::size_t>(edits, 1) : edits, !shares_start};
   };
   const std::string_view best = *std::ranges::min_element(valid, {}, remoteness);
-  if (remoteness(best).first > std::clamp<std::size_t>(seen.size() / 2, 1, 3)) {
+  if (remoteness(best).first > std::clamp<std::size_t>((seen.size() + 1) / 3, 1, 3)) {
     const std::string all = valid.size() > longest_list ? "" : " Use " + alternatives(valid) + ".";
     return fmt::format("The nearest is {}.{}", yaml::cited(best), all);
   }

@@ -1,1 +1,1 @@
-wireprobe_layer(store USES model PRIVATE Threads::Threads OpenSSL::Crypto)
+wireprobe_layer(store USES model PRIVATE Threads::Threads)

@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <openssl/evp.h>
 
 #include <algorithm>
 #include <charconv>
@@ -69,22 +68,12 @@ class Parser {
     return value;
   }
 
-  Bytes unescaped(std::string_view text) const {
-    std::optional<Bytes> bytes = unescape(text);
-    require(bytes.has_value());
-    return std::move(*bytes);
+  Bytes valid(std::optional<Bytes> decoded) const {
+    require(decoded.has_value());
+    return std::move(*decoded);
   }
 
-  Bytes from_base64(std::string_view digits) const {
-    const std::size_t padding = digits.size() - (digits.find_last_not_of('=') + 1);
-    require(!digits.empty() && digits.size() % 4 == 0 && digits.size() < 65536 && padding <= 2);
-    Bytes bytes(digits.size() / 4 * 3, '\0');
-    require(EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
-                            reinterpret_cast<const unsigned char*>(digits.data()),
-                            static_cast<int>(digits.size())) >= 0);
-    bytes.resize(bytes.size() - padding);
-    return bytes;
-  }
+  Bytes unescaped(std::string_view text) const { return valid(unescape(text)); }
 
   Transcript& sample() {
     require(!stored_.capture.samples.empty());
@@ -134,7 +123,7 @@ class Parser {
     Entry& entry = sample().entries.back();
     const std::string_view word = take(line, ' ');
     if (word == "|" || word == "=") {
-      add_bytes(entry, word == "|" ? unescaped(line) : from_base64(line));
+      add_bytes(entry, valid(word == "|" ? unescape(line) : from_base64(line)));
     } else if (word == "timeout") {
       entry.timeout = true;
     } else if (word == "unsent") {

@@ -7,10 +7,10 @@
 
 #include <algorithm>
 #include <sstream>
-#include <unordered_set>
 #include <utility>
 
 #include "probe/script/limits.hpp"
+#include "probe/script/yaml/mapping.hpp"
 #include "probe/script/yaml/scalars.hpp"
 #include "probe/script/yaml/syntax_errors.hpp"
 
@@ -18,40 +18,6 @@ namespace wireprobe::yaml {
 namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
-
-bool is_merge(const Member& member) { return member.key->quote == 0 && member.key->text == "<<"; }
-
-void refuse_duplicate_keys(const Node& mapping) {
-  if (mapping.members.size() < 2) return;
-  std::vector<Member> sorted = mapping.members;
-  const auto name = [](const Member& member) -> std::string_view { return member.key->text; };
-  std::ranges::sort(sorted, {},
-                    [&](const Member& member) { return std::pair{name(member), member.key->offset}; });
-  const auto twin = std::ranges::adjacent_find(sorted, {}, name);
-  if (twin == sorted.end()) return;
-  twin[1].key->fail("duplicate key " + cited(twin->key->text),
-                    fmt::format("It is also on line {}. Keep one, or start a new list item with \"- \".",
-                                mapping.source->line_number(twin->key->offset)));
-}
-
-/// Replaces `<<` by the members that it names and that the mapping lacks.
-void merge(Node& mapping) {
-  const auto found = std::ranges::find_if(mapping.members, is_merge);
-  if (found == mapping.members.end()) return;
-  const Member request = *found;
-  mapping.members.erase(found);
-  std::unordered_set<std::string_view> present;
-  for (const Member& member : mapping.members) present.insert(member.key->text);
-  const bool several = request.value->type == Node::Type::list;
-  for (const Node* other : several ? request.value->items : std::vector{request.value}) {
-    if (other->type != Node::Type::mapping) {
-      request.key->fail("<< merges mappings only", "Write <<: *NAME, where &NAME marks a mapping.");
-    }
-    for (const Member& member : other->members) {
-      if (present.insert(member.key->text).second) mapping.members.push_back(member);
-    }
-  }
-}
 
 /// Whether only comments and document markers are left.
 bool is_blank(std::string_view text) {
@@ -70,13 +36,16 @@ class Builder : public YAML::EventHandler {
       : source_(source), text_(source.text()), nodes_(nodes) {}
 
   const Node* build() {
+    refuse_flood_of_brackets();
     std::istringstream stream{source_.text()};
     try {
       YAML::Parser parser{stream};
       // The second call only looks for a second document.
       if (parser.HandleNextDocument(*this)) parser.HandleNextDocument(*this);
     } catch (const YAML::Exception& error) {
-      fail_syntax(source_, last_good_, offset_of(error.mark), error.msg);
+      const auto flow = std::ranges::find_if(open_, &Open::in_brackets);
+      fail_syntax(source_, flow != open_.end() ? flow->node->offset : last_good_, offset_of(error.mark),
+                  error.msg);
     }
     return root_ != nullptr ? root_ : &nodes_.emplace_back(Node{.source = &source_});
   }
@@ -129,18 +98,19 @@ class Builder : public YAML::EventHandler {
   }
 
   void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
-                       YAML::EmitterStyle::value /*style*/) override {
+                       YAML::EmitterStyle::value style) override {
     start(mark, tag, anchor, Node::Type::list);
+    open_.back().in_brackets = style == YAML::EmitterStyle::Flow;
   }
   void OnSequenceEnd() override { finish(); }
 
   void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
-                  YAML::EmitterStyle::value /*style*/) override {
+                  YAML::EmitterStyle::value style) override {
     start(mark, tag, anchor, Node::Type::mapping);
+    open_.back().in_brackets = style == YAML::EmitterStyle::Flow;
   }
   void OnMapEnd() override {
-    refuse_duplicate_keys(*open_.back().node);
-    merge(*open_.back().node);
+    complete_mapping(*open_.back().node);
     finish();
   }
 
@@ -158,11 +128,32 @@ class Builder : public YAML::EventHandler {
     Node* node = nullptr;
     YAML::anchor_t anchor = YAML::NullAnchor;
     Size before;
+    bool in_brackets = false;
     const Node* key = nullptr;  ///< Of a mapping, while it waits for its value.
   };
 
   std::size_t offset_of(const YAML::Mark& mark) const {
     return std::min<std::size_t>(mark.pos < 0 ? last_good_ : mark.pos, text_.size());
+  }
+
+  /// Inside brackets, yaml-cpp holds on to every token before it gives the first event.
+  void refuse_flood_of_brackets() const {
+    if (text_.size() < limits::mebibyte / 4) return;
+    const Survey seen = survey(source_, 0, text_.size());
+    if (seen.end >= text_.size()) return;
+    if (seen.commas >= limits::values) fail_too_large(seen.end);
+    fail_too_deep(seen.open_brackets[limits::nesting]);
+  }
+
+  [[noreturn]] void fail_too_deep(std::size_t offset) const {
+    source_.fail(offset, fmt::format("values are nested more than {} deep", limits::nesting),
+                 "Put a JSON payload in single quotes.");
+  }
+
+  [[noreturn]] void fail_too_large(std::size_t offset) const {
+    source_.fail(offset, "the script is too large, counting each alias as a copy",
+                 fmt::format("The limits are {} values and {} MiB. For a long payload, use repeat.",
+                             limits::values, limits::expanded_bytes / limits::mebibyte));
   }
 
   /// An absent value has the offset of whatever follows it.
@@ -173,10 +164,7 @@ class Builder : public YAML::EventHandler {
   void count(Size size, std::size_t offset) {
     total_.values += size.values;
     total_.bytes += size.bytes;
-    if (total_.values <= limits::values && total_.bytes <= limits::expanded_bytes) return;
-    source_.fail(offset, "the script is too large, counting each alias as a copy",
-                 fmt::format("The limits are {} values and {} MiB. For a long payload, use repeat.",
-                             limits::values, limits::expanded_bytes / limits::mebibyte));
+    if (total_.values > limits::values || total_.bytes > limits::expanded_bytes) fail_too_large(offset);
   }
 
   Node& start(const YAML::Mark& mark, std::string_view tag, YAML::anchor_t anchor, Node::Type type) {
@@ -187,10 +175,7 @@ class Builder : public YAML::EventHandler {
       node.fail("a script takes no YAML tags",
                 "Put text that starts with ! in quotes. For binary data, use hex.");
     }
-    if (open_.size() > limits::nesting) {
-      node.fail(fmt::format("values are nested more than {} deep", limits::nesting),
-                "Put a JSON payload in single quotes.");
-    }
+    if (open_.size() > limits::nesting) fail_too_deep(node.offset);
     open_.push_back({.node = &node, .anchor = anchor, .before = total_});
     count({.values = 1}, node.offset);
     return node;

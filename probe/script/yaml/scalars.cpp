@@ -4,6 +4,8 @@
 #include <bit>
 #include <charconv>
 
+#include "probe/script/limits.hpp"
+
 namespace wireprobe::yaml {
 namespace {
 
@@ -63,21 +65,43 @@ std::size_t closing_quote(const Source& source, std::size_t open) {
   return npos;
 }
 
-std::size_t find_unclosed_quote(const Source& source, std::size_t from, std::size_t to) {
-  const std::string_view text = source.text();
+Survey survey(const Source& source, std::size_t from, std::size_t to) {
+  constexpr std::size_t most_brackets = 100'000;
+  const std::string_view text = std::string_view{source.text()}.substr(0, to);
+  Survey seen;
   char previous = '\n';
-  for (std::size_t at = from; at <= to && at < text.size(); ++at) {
-    if (text[at] == '#' && (at == 0 || is_one_of(text[at - 1], " \t\n"))) {
-      at = text.find('\n', at);
-      if (at == npos) break;
-    } else if (is_one_of(text[at], "\"'") && is_one_of(previous, "\n:-[{,")) {
-      const std::size_t close = closing_quote(source, at);
-      if (close == npos) return at;
-      at = close;
+  std::size_t at = from;
+  for (; at < text.size() && seen.open_brackets.size() < most_brackets && seen.commas < limits::values;
+       ++at) {
+    const auto starts_value = [&] { return is_one_of(previous, "\n:-[{,"); };
+    switch (text[at]) {
+      case ' ': continue;
+      case '#':
+        if (at == 0 || is_one_of(text[at - 1], " \t\n")) at = std::min(text.find('\n', at), text.size()) - 1;
+        break;
+      case '"':
+      case '\'':
+        if (const std::size_t close = starts_value() ? closing_quote(source, at) : at; close != npos) {
+          at = close;
+        } else {
+          seen.unclosed_quote = std::min(seen.unclosed_quote, at);
+        }
+        break;
+      case '[':
+      case '{':
+        if (starts_value()) seen.open_brackets.push_back(at);
+        break;
+      case ']':
+      case '}':
+        if (!seen.open_brackets.empty()) seen.open_brackets.pop_back();
+        break;
+      case ',': seen.commas += seen.open_brackets.empty() ? 0 : 1; break;
+      default: break;
     }
-    if (text[at] != ' ') previous = text[at];
+    previous = source.text()[at];
   }
-  return npos;
+  seen.end = at;
+  return seen;
 }
 
 Bytes with_raw_bytes(std::string_view typed, std::string_view decoded) {

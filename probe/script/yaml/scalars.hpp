@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "probe/model/basics.hpp"
 #include "probe/script/yaml/source.hpp"
@@ -18,8 +19,16 @@ std::string_view null_word(std::string_view text, std::size_t offset, bool is_ke
 /// The offset of the mark that closes the quote at `open`, or npos if there is none where YAML allows it.
 std::size_t closing_quote(const Source& source, std::size_t open);
 
-/// The first quote between the offsets that opens a scalar and is not closed, or npos.
-std::size_t find_unclosed_quote(const Source& source, std::size_t from, std::size_t to);
+/// A rough look at text that yaml-cpp has not read, or could not. It takes a block scalar for YAML.
+struct Survey {
+  std::size_t unclosed_quote = std::string_view::npos;  ///< The first one.
+  std::vector<std::size_t> open_brackets;
+  std::size_t commas = 0;  ///< Inside brackets.
+  std::size_t end = 0;
+};
+
+/// Stops at `to`, or early once `open_brackets` or `commas` is far beyond the limits of a script.
+Survey survey(const Source& source, std::size_t from, std::size_t to);
 
 /// Turns each `\xHH` of a double-quoted scalar, which yaml-cpp took for a code point, into one byte.
 Bytes with_raw_bytes(std::string_view typed, std::string_view decoded);

@@ -21,19 +21,20 @@ struct Explanation {
 
 constexpr std::string_view escape_advice =
     "Use single quotes, where a backslash is a backslash, or double the backslash.";
+constexpr std::string_view flow_advice =
+    "Put text in quotes if it starts with punctuation or, inside { } or [ ], holds any of , ? [ ] { }";
 constexpr std::array explanations{
     Explanation{"unknown escape", "unknown escape in double quotes", escape_advice},
     Explanation{"scanning hex", "an escape lacks hex digits: \\x takes two, \\u four", escape_advice},
-    Explanation{"invalid unicode", "this escape is not a Unicode character", escape_advice},
+    Explanation{"invalid unicode", "this escape is not a Unicode character",
+                R"(Write a surrogate pair as one escape, like \U0001F600. For JSON, use single quotes.)"},
     Explanation{"anchor is not defined", "this alias has no anchor before it",
                 "If it is text that starts with *, put it in quotes."},
     Explanation{"alias", "this is not a valid alias", "If it is text that starts with *, put it in quotes."},
     Explanation{"illegal map value", "a colon cannot stand here",
                 "Put text that holds \": \" in quotes, and line up the keys of one mapping."},
-    Explanation{"end of map flow", "a { is not closed, or a comma is missing",
-                "Inside { }, put text in quotes if it holds any of , : ? [ ] { } #"},
-    Explanation{"end of sequence flow", "a [ is not closed, or a comma is missing",
-                "Inside [ ], put text in quotes if it holds any of , : ? [ ] { } #"},
+    Explanation{"unknown token", "this character needs quotes around its text", flow_advice},
+    Explanation{" flow", "a comma is missing here, or quotes", flow_advice},
     Explanation{"end of", "this does not fit what comes before it",
                 "Check the indentation, and that quotes go around the whole of a value."},
 };
@@ -46,14 +47,23 @@ void fail_unclosed_quote(const Source& source, std::size_t open) {
                           source.text()[open]));
 }
 
-void fail_syntax(const Source& source, std::size_t last_good, std::size_t offset,
-                 std::string_view complaint) {
+void fail_syntax(const Source& source, std::size_t from, std::size_t offset, std::string_view complaint) {
   const std::string_view text = source.text();
   offset = std::min(offset, text.size());
-  if (const std::size_t open = find_unclosed_quote(source, last_good, offset); open != npos) {
-    fail_unclosed_quote(source, open);
-  }
   const std::size_t start = source.line_start(offset);
+  const Survey seen = survey(source, from, offset);
+  if (seen.unclosed_quote != npos) fail_unclosed_quote(source, seen.unclosed_quote);
+  if (!seen.open_brackets.empty()) {
+    const std::size_t open = seen.open_brackets.back();
+    const bool ran_on = offset == text.size() || complaint.find("block entry") != npos ||
+                        (open < start && complaint.find("end of") != npos);
+    if (ran_on) {
+      source.fail(open,
+                  fmt::format("this {} is not closed, or lacks a comma by line {}", text[open],
+                              source.line_number(std::min(offset, text.size() - 1))),
+                  "Close it, or put the text in quotes.");
+    }
+  }
   if (const std::size_t first = text.find_first_not_of(' ', start); first != npos) {
     if (text[first] == '\t') source.fail(first, "YAML cannot be indented with tabs", "Use spaces.");
   }
@@ -63,9 +73,8 @@ void fail_syntax(const Source& source, std::size_t last_good, std::size_t offset
     source.fail(offset, "this is not valid YAML: " + printable(complaint),
                 "If a value starts with punctuation, put it in quotes.");
   }
-  // yaml-cpp notices an open bracket only lines later, and a bad escape after it.
-  if (known->complaint.ends_with("flow")) offset = std::min(offset, last_good);
-  if (known->advice == escape_advice && offset > 1) offset = text.rfind('\\', offset - 1);
+  // yaml-cpp stands after a bad escape.
+  if (known->problem.find("escape") != npos && offset > 1) offset = text.rfind('\\', offset - 1);
   source.fail(offset, known->problem, known->advice);
 }
 
