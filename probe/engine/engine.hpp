@@ -20,7 +20,8 @@ struct EngineOptions {
   std::optional<std::uint16_t> port;
   Duration startup{30'000};
   Values secrets;
-  /// Both are called from the lanes' threads, one call at a time.
+  /// These are called from the lanes' threads, one call at a time.
+  std::function<void(const std::string&)> on_notice;  ///< At most once: this machine forces waiting.
   std::function<void(const Trouble&)> on_trouble;
   std::function<void(std::size_t done, std::size_t total)> on_progress;
 };
@@ -52,6 +53,9 @@ struct Endpoint {
   Address address;  ///< A numeric host and a port, or a path.
   Values places;    ///< PORT, PORT2 and DIR.
 };
+
+/// The processors that this process may run on.
+std::size_t usable_cores();
 
 /// The one owner of child processes. Whatever it starts is gone when it is, even after SIGKILL. Make it
 /// before any thread. After Ctrl-C its calls throw Interrupted (see interrupt.hpp).

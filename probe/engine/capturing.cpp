@@ -1,0 +1,179 @@
+#include "probe/engine/capturing.hpp"
+
+#include <algorithm>
+
+#include "probe/engine/crew.hpp"
+#include "probe/engine/interrupt.hpp"
+#include "probe/engine/replay.hpp"
+
+namespace wireprobe {
+namespace {
+
+constexpr std::size_t waiting_lanes_per_core = 32;
+constexpr std::size_t descriptors_per_lane = 64;
+
+/// Consecutive probes that one lane takes through each server, on one start if servers are reused.
+using Batch = Span;
+
+/// Batches depend on the number of probes alone, so that reused servers give the same captures on any machine.
+std::size_t reuse_batch_count(std::size_t probes, bool waited_for) {
+  // Few starts are the point of reuse, but waiting is best done side by side.
+  if (waited_for) return std::min<std::size_t>((probes + 3) / 4, 64);
+  return std::max(std::clamp<std::size_t>(probes / 200 * 2, 1, 4), probes / 1000 * 2);
+}
+
+std::size_t most_lanes(const EngineOptions& options, std::span<const Server> servers) {
+  const bool shared = std::ranges::any_of(servers, [](const Server& one) { return one.address.has_value(); });
+  if (shared || options.port) return 1;
+  const std::size_t wanted = options.jobs > 0 ? options.jobs : waiting_lanes_per_core * usable_cores();
+  return std::clamp<std::size_t>(descriptor_limit() / descriptors_per_lane, 1, wanted);
+}
+
+class Capturing {
+ public:
+  Capturing(LanePool& pool, const EngineOptions& options, std::span<const Server> servers,
+            std::span<Habits* const> habits, std::span<const Probe> probes, CaptureMode mode)
+      : options_(options),
+        servers_(servers),
+        habits_(habits),
+        probes_(probes),
+        mode_(mode),
+        lanes_(most_lanes(options, servers)),
+        // Starting a server leaves gaps that one more lane fills.
+        crew_(pool, usable_cores() + (mode.reuse ? 0 : 1), lanes_),
+        trouble_(servers.size()),
+        waits_(probes.size(), std::vector<std::size_t>(servers.size())) {
+    for (const Server& server : servers) result_.recording.servers.push_back(server.name);
+    result_.recording.probes.assign(probes.begin(), probes.end());
+    result_.recording.captures.assign(probes.size(), std::vector<Capture>(servers.size()));
+    result_.facts.resize(servers.size());
+  }
+
+  Captured run() && {
+    const bool waited_for =
+        mode_.patient || std::ranges::any_of(habits_, [](const Habits* one) { return one->waited_for.load(); });
+    deal({0, probes_.size()}, waited_for);
+    crew_.run();
+    check_interrupt();
+    for (std::size_t server = 0; server < servers_.size(); ++server) {
+      if (!trouble_[server]) continue;
+      result_.recording.trouble.push_back({servers_[server].name, *trouble_[server]});
+      // How far it got depends on the order of the lanes, and it may have answered for another.
+      for (auto& captures : result_.recording.captures) captures[server] = {};
+    }
+    for (const auto& waits : waits_) result_.uneven_pace.push_back(is_uneven(waits));
+    return std::move(result_);
+  }
+
+ private:
+  void deal(Batch all, bool waited_for) {
+    std::size_t count = all.size();
+    if (mode_.reuse) count = std::min(count, lanes_ == 1 ? 1 : reuse_batch_count(count, waited_for));
+    for (std::size_t index = 0; index < count; ++index) {
+      const Batch batch{all.begin + all.size() * index / count, all.begin + all.size() * (index + 1) / count};
+      const bool may_split = !waited_for && lanes_ > 1 && reuse_batch_count(batch.size(), true) > 1;
+      crew_.add([this, batch, may_split](Lane& lane) { take_batch(lane, batch, may_split); });
+    }
+  }
+
+  void take_batch(Lane& lane, Batch batch, bool may_split) {
+    lane.renew_ports();
+    for (std::size_t server = 0; server < servers_.size(); ++server) {
+      try {
+        if (!take_server(lane, batch, server, may_split)) return deal(batch, true);
+      } catch (const std::runtime_error& error) {
+        report_trouble(server, error.what());
+        lane.renew_ports();
+      }
+    }
+  }
+
+  /// False if the server has to be waited for so often that the batch had better be split.
+  bool take_server(Lane& lane, Batch batch, std::size_t server, bool may_split) {
+    constexpr std::size_t waits_that_tell = 3;
+    std::unique_ptr<Instance> instance;
+    std::size_t steps = 0;
+    std::size_t waits = 0;
+    for (std::size_t probe = batch.begin; probe < batch.end && !is_in_trouble(server); ++probe) {
+      if (!instance) {
+        crew_.wake(lane);
+        instance = Instance::start(lane, servers_[server], *habits_[server], mode_.patient);
+      }
+      Replayed replayed = replay(lane, *instance, probes_[probe], mode_);
+      replayed.transcript.reused =
+          mode_.reuse && !servers_[server].address && servers_[server].transport != Transport::stdio;
+      steps += probes_[probe].steps.size();
+      waits += replayed.waits.size();
+      const bool hung = std::ranges::any_of(replayed.transcript.entries, &Entry::timeout);
+      const bool split = may_split && probe + 1 < batch.end && waits >= waits_that_tell && waits * 4 > steps * 3;
+      keep(probe, server, std::move(replayed), *instance);
+      if (split || hung || probe + 1 == batch.end || !instance->is_serving()) std::exchange(instance, nullptr)->stop();
+      if (split) {
+        habits_[server]->waited_for = true;
+        return false;
+      }
+    }
+    return true;
+  }
+
+  void keep(std::size_t probe, std::size_t server, Replayed replayed, const Instance& instance) {
+    const std::lock_guard lock{mutex_};
+    std::vector<Transcript>& samples = result_.recording.captures[probe][server].samples;
+    ServerFacts& facts = result_.facts[server];
+    if (samples.empty()) {
+      ++done_;
+      facts.steps += probes_[probe].steps.size();
+      for (const std::string& reason : replayed.waits) ++facts.waits[reason];
+    }
+    if (facts.program.empty()) facts.program = instance.program();
+    samples.clear();
+    samples.push_back(std::move(replayed.transcript));
+    waits_[probe][server] = replayed.waits.size();
+    if (options_.on_notice && !instance.machine_limit().empty()) options_.on_notice(instance.machine_limit());
+    if (options_.on_progress) options_.on_progress(done_, probes_.size() * servers_.size());
+  }
+
+  bool is_in_trouble(std::size_t server) {
+    const std::lock_guard lock{mutex_};
+    return trouble_[server].has_value();
+  }
+
+  void report_trouble(std::size_t server, const std::string& message) {
+    const std::lock_guard lock{mutex_};
+    if (trouble_[server]) return;
+    trouble_[server] = message;
+    if (options_.on_trouble) options_.on_trouble({servers_[server].name, message});
+  }
+
+  bool is_uneven(const std::vector<std::size_t>& waits) const {
+    std::optional<std::size_t> common;
+    for (std::size_t server = 0; server < waits.size(); ++server) {
+      if (trouble_[server]) continue;
+      if (common && *common != waits[server]) return true;
+      common = waits[server];
+    }
+    return false;
+  }
+
+  const EngineOptions& options_;
+  std::span<const Server> servers_;
+  std::span<Habits* const> habits_;
+  std::span<const Probe> probes_;
+  CaptureMode mode_;
+  std::size_t lanes_;
+  Crew crew_;
+  std::mutex mutex_;  ///< For all below, and for the callbacks.
+  std::vector<std::optional<std::string>> trouble_;
+  std::vector<std::vector<std::size_t>> waits_;  ///< [probe][server]
+  std::size_t done_ = 0;
+  Captured result_;
+};
+
+}  // namespace
+
+Captured capture_on_lanes(LanePool& pool, const EngineOptions& options, std::span<const Server> servers,
+                          std::span<Habits* const> habits, std::span<const Probe> probes, CaptureMode mode) {
+  return Capturing{pool, options, servers, habits, probes, mode}.run();
+}
+
+}  // namespace wireprobe

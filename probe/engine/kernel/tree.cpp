@@ -1,0 +1,121 @@
+#include "probe/engine/kernel/tree.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace wireprobe {
+
+Thread::Thread(const std::string& folder, pid_t thread_id, Instant born_after)
+    : id(thread_id),
+      stat(fmt::format("{}/{}/stat", folder, id)),
+      schedstat(fmt::format("{}/{}/schedstat", folder, id)),
+      syscall(fmt::format("{}/{}/syscall", folder, id)),
+      children(fmt::format("{}/{}/children", folder, id)),
+      wait{.seen = born_after} {}
+
+char Thread::state() {
+  const std::string text = stat.read().value_or("");
+  const std::size_t name_end = text.rfind(") ");
+  return name_end == std::string::npos ? '\0' : text[name_end + 2];
+}
+
+Process::Process(pid_t process_id)
+    : id(process_id),
+      tasks(fmt::format("/proc/{}/task", id)),
+      timers(fmt::format("/proc/{}/timers", id)),
+      descriptors(fmt::format("/proc/{}/fd", id)) {}
+
+Tree::Tree(pid_t keeper, Instant launched)
+    : keeper_children_(fmt::format("/proc/{0}/task/{0}/children", keeper)), complete_at_(launched) {}
+
+MaybeDoubt Tree::while_asleep(const std::function<MaybeDoubt()>& inspect) {
+  constexpr int deepest_growth = 16;
+  for (int round = 0; round < deepest_growth; ++round) {
+    if (auto doubt = mark()) return doubt;
+    if (auto doubt = inspect()) return doubt;
+    bool grew = false;
+    if (auto doubt = verify(grew)) return doubt;
+    if (grew) continue;
+    complete_at_ = marked_at_;
+    return std::nullopt;
+  }
+  return still_running();
+}
+
+bool Tree::is_running() {
+  const auto doubt = while_asleep([] { return MaybeDoubt{}; });
+  return doubt && doubt->passing;
+}
+
+MaybeDoubt Tree::mark() {
+  marked_at_ = Clock::now();
+  bool readable = true;
+  std::erase_if(processes_, [&](Process& process) {
+    std::erase_if(process.threads, [&](Thread& thread) {
+      auto run_mark = thread.schedstat.read();
+      if (!run_mark && !is_gone()) readable = false;
+      if (run_mark != thread.run_mark) process.cleared = false;
+      if (run_mark) thread.run_mark = std::move(*run_mark);
+      return !run_mark;
+    });
+    // If it lives on in threads that we have not met, verify() finds it again.
+    if (process.threads.empty()) held_.erase(process.id);
+    return process.threads.empty();
+  });
+  return readable ? MaybeDoubt{} : not_inspectable();
+}
+
+bool Tree::find_new_threads(Process& process) {
+  const auto ids = process.tasks.list();
+  if (!ids) return false;
+  for (const pid_t id : *ids) {
+    if (std::ranges::count(process.threads, id, &Thread::id) == 0) {
+      process.threads.emplace_back(process.tasks.path(), id, complete_at_);
+    }
+  }
+  return true;
+}
+
+MaybeDoubt Tree::verify(bool& grew) {
+  const auto unreadable = [] { return is_gone() ? still_running() : not_inspectable(); };
+  MaybeDoubt lasting;
+  std::vector<pid_t> children;
+  std::vector<pid_t> zombies;
+  // An orphan moves up the tree, so it cannot slip past a search that moves up as well.
+  for (auto process = processes_.rbegin(); process != processes_.rend(); ++process) {
+    for (Thread& thread : process->threads) {
+      const char state = thread.state();
+      if (state == '\0') return unreadable();
+      if (state == 'R' || state == 'D' || state == 'X') return still_running();
+      if (state == 'Z' && process->threads.size() == 1) {
+        zombies.push_back(process->id);
+      } else if (state != 'S') {
+        lasting = {"one of its threads is stopped or has ended"};
+      }
+      if (thread.run_mark.starts_with("0 0 0")) lasting = {"this kernel does not count how often threads run"};
+      const auto listed = thread.children.read();
+      if (!listed) return unreadable();
+      for (const pid_t child : numbers_in(*listed)) children.push_back(child);
+      if (thread.schedstat.read() != thread.run_mark) return still_running();
+    }
+    if (process->tasks.count_subfolders() == process->threads.size()) continue;
+    grew = true;
+    if (!find_new_threads(*process)) return unreadable();
+  }
+  const auto adopted = keeper_children_.read();
+  if (!adopted) return not_inspectable();
+  for (const pid_t child : numbers_in(*adopted)) {
+    if (std::ranges::count(zombies, child) > 0) return still_running();  // The keeper has news to give.
+    children.push_back(child);
+  }
+  for (const pid_t child : children) {
+    if (!held_.insert(child).second) continue;
+    ever_held_.insert(child);
+    grew = true;
+    if (!find_new_threads(processes_.emplace_back(child)) && !is_gone()) return not_inspectable();
+  }
+  return grew ? MaybeDoubt{} : lasting;
+}
+
+}  // namespace wireprobe

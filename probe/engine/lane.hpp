@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "probe/engine/engine.hpp"
+#include "probe/engine/kernel/sock_diag.hpp"
+#include "probe/engine/ports.hpp"
+#include "probe/engine/process/nursery.hpp"
+#include "probe/engine/reactor.hpp"
+
+namespace wireprobe {
+
+/// All that it takes to run one server at a time: ports, a folder, a keeper and an event loop. Only one
+/// thread uses a lane at any time, so nothing below the scheduler needs a lock.
+class Lane {
+ public:
+  Lane(const Nursery& nursery, const EngineOptions& engine_options, std::size_t number);
+
+  const KeeperHandle& keeper(bool with_timer_filter);
+
+  /// Moves to other ports unless any server could bind these, and says whether it did. A port that the
+  /// script has fixed stays.
+  bool renew_ports();
+  std::uint16_t port() const { return port_->port(); }
+  /// PORT, PORT2 and DIR.
+  Values places() const;
+
+  /// Lets another lane have this one's share of the processors, since it will only be waiting.
+  void rest();
+  bool is_resting() const { return !on_rest; }
+
+  const EngineOptions& options;
+  const std::string folder;
+  Reactor reactor;
+  SockDiag diag;
+  std::vector<char> buffer = std::vector<char>(std::size_t{128} * 1024);  ///< Holds any datagram.
+  std::function<void()> on_rest;  ///< Called by the next rest(), once.
+
+ private:
+  const Nursery& nursery_;
+  std::optional<KeeperHandle> filtering_keeper_;
+  std::optional<KeeperHandle> plain_keeper_;
+  std::optional<PortLease> port_;
+  std::optional<PortLease> spare_port_;
+};
+
+}  // namespace wireprobe

@@ -1,0 +1,80 @@
+#include "probe/engine/link/connection.hpp"
+
+namespace wireprobe {
+
+Connection::Connection(std::unique_ptr<Link> link)
+    : link_(std::move(link)), end_(link_ ? Ending::open : Ending::refused), closed_(!link_), far_end_gone_(!link_) {}
+
+void Connection::send(std::string_view bytes) {
+  unwritten_ = bytes;
+  write_failed_ = closed_;
+  if (!closed_) write_some();
+}
+
+bool Connection::write_some() {
+  const auto count = link_->write(unwritten_);
+  write_failed_ = !count;
+  unwritten_.remove_prefix(count.value_or(0));
+  delivered_ = false;
+  return count != 0;
+}
+
+std::size_t Connection::finish_write() { return std::exchange(unwritten_, {}).size(); }
+
+void Connection::act(Action action) {
+  if (closed_) return;
+  if (action == Action::pause || action == Action::resume) {
+    paused_ = action == Action::pause;
+  } else if (action == Action::shutdown) {
+    link_->shutdown();
+    delivered_ = false;
+  } else {
+    close(action == Action::reset);
+  }
+}
+
+void Connection::dismiss(bool server_stays) {
+  // A server that stays gets an ordinary goodbye: many do not survive a reset.
+  if (!closed_) close(!server_stays);
+}
+
+void Connection::close(bool reset) {
+  link_->close(reset);
+  closed_ = true;
+  delivered_ = false;
+  if (end_ == Ending::open) end_ = Ending::closed;
+}
+
+void Connection::watch() {
+  if (!closed_) link_->watch(is_reading(), is_writing());
+}
+
+Connection::Progress Connection::service(std::span<char> buffer) {
+  Progress progress;
+  if (is_reading() && link_->take_readable()) {
+    const Link::Input input = link_->read(buffer);
+    progress = {.woke = true, .moved = input.bytes || input.end};
+    end_ = input.end.value_or(end_);
+    flooded_ = input.bytes && received.size() + input.bytes->size() > capture_limit;
+    if (input.bytes && !flooded_) {
+      received += *input.bytes;
+      reads.push_back(input.bytes->size());
+    }
+  }
+  if (is_writing() && link_->take_writable() && write_some()) progress = {.woke = true, .moved = true};
+  return progress;
+}
+
+FarEnd Connection::far_end(SockDiag& diag) {
+  if (far_end_gone_) return {.gone = true};
+  const FarEnd far = link_->far_end(diag);
+  far_end_gone_ = far.gone && end_ != Ending::open;
+  return far;
+}
+
+bool Connection::is_delivered(SockDiag& diag) {
+  delivered_ = delivered_ || far_end(diag).delivered;
+  return delivered_;
+}
+
+}  // namespace wireprobe

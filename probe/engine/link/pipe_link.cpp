@@ -1,0 +1,63 @@
+#include <sys/ioctl.h>
+
+#include "probe/engine/link/link.hpp"
+
+namespace wireprobe {
+namespace {
+
+class PipeLink : public Link {
+ public:
+  PipeLink(Reactor& reactor, Streams& streams) {
+    Pipe input = make_pipe();
+    Pipe output = make_pipe();
+    to_child_.emplace(reactor, std::move(input.write_end));
+    from_child_.emplace(reactor, std::move(output.read_end));
+    streams[0] = std::move(input.read_end);
+    streams[1] = std::move(output.write_end);
+  }
+
+  void watch(bool reading, bool writing) override {
+    if (reading) from_child_->watch_reading();
+    if (writing && to_child_) to_child_->watch_writing();
+  }
+  bool take_readable() override { return from_child_->take_ready(); }
+  bool take_writable() override { return to_child_ && to_child_->take_ready(); }
+
+  Input read(std::span<char> buffer) override {
+    const ssize_t count = ::read(from_child_->get(), buffer.data(), buffer.size());
+    if (count > 0) return {.bytes = std::string_view(buffer.data(), count)};
+    return count == 0 ? Input{.end = Ending::fin} : Input{};
+  }
+
+  std::optional<std::size_t> write(std::string_view bytes) override {
+    if (!to_child_) return std::nullopt;
+    const ssize_t count = ::write(to_child_->get(), bytes.data(), bytes.size());
+    if (count < 0 && errno != EAGAIN) return std::nullopt;
+    return std::max<ssize_t>(count, 0);
+  }
+
+  void shutdown() override { to_child_.reset(); }
+
+  void close(bool /*reset*/) override {
+    to_child_.reset();
+    from_child_.reset();
+  }
+
+  FarEnd far_end(SockDiag& /*diag*/) override {
+    int unread = 0;
+    if (to_child_) ::ioctl(to_child_->get(), FIONREAD, &unread);
+    return {.consumed = unread == 0};
+  }
+
+ private:
+  std::optional<Descriptor> to_child_;
+  std::optional<Descriptor> from_child_;
+};
+
+}  // namespace
+
+std::unique_ptr<Link> make_pipe_link(Reactor& reactor, Streams& streams) {
+  return std::make_unique<PipeLink>(reactor, streams);
+}
+
+}  // namespace wireprobe

@@ -1,0 +1,118 @@
+#include <openssl/err.h>
+#include <openssl/ssl.h>
+#include <openssl/x509v3.h>
+
+#include "probe/engine/link/socket_link.hpp"
+
+namespace wireprobe {
+namespace {
+
+using Context = std::unique_ptr<SSL_CTX, decltype(&SSL_CTX_free)>;
+
+Context make_context(bool verify) {
+  Context context{SSL_CTX_new(TLS_client_method()), SSL_CTX_free};
+  SSL_CTX_set_mode(context.get(), SSL_MODE_ENABLE_PARTIAL_WRITE);
+  if (verify) {
+    SSL_CTX_set_default_verify_paths(context.get());
+    SSL_CTX_set_verify(context.get(), SSL_VERIFY_PEER, nullptr);
+  }
+  return context;
+}
+
+SSL_CTX* shared_context(bool verify) {
+  if (verify) {
+    static const Context verifying = make_context(true);
+    return verifying.get();
+  }
+  static const Context trusting = make_context(false);
+  return trusting.get();
+}
+
+/// OpenSSL works on the socket itself. Asio's stream cannot half-close, and it would hold bytes that the
+/// kernel has not seen.
+class TlsLink : public SocketLink {
+ public:
+  TlsLink(Reactor& reactor, std::vector<Address> addresses, const std::string& host, bool verify)
+      : SocketLink(reactor, std::move(addresses)), tls_(SSL_new(shared_context(verify)), SSL_free) {
+    if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(tls_.get()), host.c_str()) == 1) return;
+    SSL_set1_host(tls_.get(), host.c_str());
+    SSL_set_tlsext_host_name(tls_.get(), host.c_str());
+  }
+
+  bool open() override {
+    if (!SocketLink::open()) return false;
+    if (SSL_get_fd(tls_.get()) < 0) SSL_set_fd(tls_.get(), handle());
+    take_readable();
+    take_writable();
+    const int outcome = attempt([&] { return SSL_connect(tls_.get()); });
+    if (outcome == SSL_ERROR_NONE) return true;
+    if (!would_block(outcome)) throw Error(handshake_failure());
+    watch(outcome == SSL_ERROR_WANT_READ, outcome == SSL_ERROR_WANT_WRITE);
+    return false;
+  }
+
+  Input read(std::span<char> buffer) override {
+    std::size_t count = 0;
+    const int outcome = attempt([&] { return SSL_read_ex(tls_.get(), buffer.data(), buffer.size(), &count); });
+    acknowledge();
+    if (would_block(outcome)) return {};
+    if (outcome == SSL_ERROR_NONE) return {.bytes = std::string_view{buffer.data(), count}};
+    return {.end = outcome == SSL_ERROR_ZERO_RETURN ? Ending::fin : ending_or(Ending::truncated)};
+  }
+
+  std::optional<std::size_t> write(std::string_view bytes) override {
+    std::size_t count = 0;
+    const int outcome = attempt([&] { return SSL_write_ex(tls_.get(), bytes.data(), bytes.size(), &count); });
+    if (outcome != SSL_ERROR_NONE && !would_block(outcome)) return std::nullopt;
+    return count;
+  }
+
+  void shutdown() override {
+    send_close_notify();
+    SocketLink::shutdown();
+  }
+
+  void close(bool reset) override {
+    if (!reset) send_close_notify();
+    SocketLink::close(reset);
+  }
+
+ private:
+  static bool would_block(int outcome) { return outcome == SSL_ERROR_WANT_READ || outcome == SSL_ERROR_WANT_WRITE; }
+
+  template <typename Call>
+  int attempt(Call call) {
+    ERR_clear_error();
+    errno = 0;
+    const int result = call();
+    note_error(errno);
+    return SSL_get_error(tls_.get(), result);
+  }
+
+  void send_close_notify() {
+    if ((SSL_get_shutdown(tls_.get()) & SSL_SENT_SHUTDOWN) == 0) attempt([&] { return SSL_shutdown(tls_.get()); });
+  }
+
+  std::string handshake_failure() const {
+    const long verdict = SSL_get_verify_result(tls_.get());
+    if (SSL_get_verify_mode(tls_.get()) != SSL_VERIFY_NONE && verdict != X509_V_OK) {
+      return std::string{"its TLS certificate failed verification: "} + X509_verify_cert_error_string(verdict) +
+             " (trust it with SSL_CERT_FILE, or set verify: false)";
+    }
+    const char* reason = ERR_reason_error_string(ERR_get_error());
+    return std::string{"the TLS handshake failed: "} + (reason != nullptr ? reason : "it hung up");
+  }
+
+  std::uint64_t bytes_sent() const override { return BIO_number_written(SSL_get_wbio(tls_.get())); }
+
+  std::unique_ptr<SSL, decltype(&SSL_free)> tls_;
+};
+
+}  // namespace
+
+std::unique_ptr<Link> make_tls_link(Reactor& reactor, std::vector<Address> addresses, const std::string& host,
+                                    bool verify) {
+  return std::make_unique<TlsLink>(reactor, std::move(addresses), host, verify);
+}
+
+}  // namespace wireprobe

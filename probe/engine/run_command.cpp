@@ -1,0 +1,32 @@
+#include "probe/engine/run_command.hpp"
+
+#include "probe/engine/link/connection.hpp"
+
+namespace wireprobe {
+
+CommandResult run_command(Lane& lane, const Command& command) {
+  Streams streams;
+  if (command.inherit_streams) streams = {duplicate(0), duplicate(1), duplicate(2)};
+  Connection pipes{command.inherit_streams ? nullptr : make_pipe_link(lane.reactor, streams)};
+  Child child{lane.reactor, lane.keeper(false), {.command = command.text, .folder = command.folder, .env = command.env},
+              std::move(streams)};
+  const Instant deadline = command.timeout ? Clock::now() + *command.timeout : never;
+  pipes.send(command.input);
+  while (!child.news().exited && !pipes.flooded() && Clock::now() < deadline) {
+    if (!pipes.is_writing()) pipes.act(Action::shutdown);
+    pipes.watch();
+    child.watch();
+    lane.reactor.run(deadline);
+    pipes.service(lane.buffer);
+    child.service();
+  }
+  const std::optional<Exit> exit = child.news().exited;
+  child.stop();
+  do {
+    pipes.watch();
+    lane.reactor.run({});
+  } while (pipes.service(lane.buffer).moved);
+  return {pipes.flooded() ? std::nullopt : exit, std::move(pipes.received), child.log()};
+}
+
+}  // namespace wireprobe
