@@ -21,7 +21,12 @@ void say(std::string_view message);
 /// cheap to call often, and print() and say() clear it.
 void show_progress(std::string_view text);
 
-/// Writes the report files that the options ask for, prints the report, and returns the exit status.
+void say_trouble(const Trouble& trouble);
+
+/// Writes the report files that the options ask for, and says whether one of them ("-") was standard output.
+bool write_reports(const Report& report, const Options& options);
+
+/// Writes those files, prints the report, and returns the exit status.
 int publish(const Report& report, const Options& options);
 
 }  // namespace wireprobe

@@ -23,11 +23,27 @@ const Server& find_server(const Script& script, const std::string& name);
 std::string captures_folder(const Options& options, const Script& script);
 std::string accepted_file(const Script& script);
 
-/// Reads the secrets from the environment, and throws Error if one is not set. No callback is set.
+/// Reads the secrets from the environment, and throws Error if one is not set. It sets only `on_notice`.
+/// From here on Ctrl-C throws Interrupted from the engine.
 EngineOptions engine_options(const Options& options, const Script& script);
 
 /// The report that `run` would give for this recording, less the comparison and the verdicts.
 Report start_report(const Options& options, const Script& script, Recording recording);
+
+/// Whether --only or --shard leaves probes out.
+bool is_partial(const Options& options);
+
+/// With accepted.yaml.
+CompareOptions compare_options(const Options& options, const Script& script);
+
+/// The captures under --against, with their servers named NAME@stored. Throws Error if that is the folder
+/// of the current ones.
+Recording load_stored(const Options& options, const Script& script, const std::vector<std::string>& current);
+
+/// The report on a comparison of servers, with the verdicts. A whole run that shows nothing at all is
+/// trouble.
+Report finish_report(const Options& options, const Script& script, Recording recording,
+                     Comparison comparison);
 
 /// Loads the stored captures of the script's probes and compares them, with accepted.yaml and --against.
 /// `folders` defaults to captures_folder().

@@ -5,6 +5,7 @@
 #include "probe/engine/crew.hpp"
 #include "probe/engine/interrupt.hpp"
 #include "probe/engine/replay.hpp"
+#include "probe/model/parallel.hpp"
 
 namespace wireprobe {
 namespace {
@@ -15,7 +16,8 @@ constexpr std::size_t descriptors_per_lane = 64;
 /// Consecutive probes that one lane takes through each server, on one start if servers are reused.
 using Batch = Span;
 
-/// Batches depend on the number of probes alone, so that reused servers give the same captures on any machine.
+/// Batches depend on the number of probes alone, so that reused servers give the same captures on any
+/// machine.
 std::size_t reuse_batch_count(std::size_t probes, bool waited_for) {
   // Few starts are the point of reuse, but waiting is best done side by side.
   if (waited_for) return std::min<std::size_t>((probes + 3) / 4, 64);
@@ -47,11 +49,13 @@ class Capturing {
     result_.recording.probes.assign(probes.begin(), probes.end());
     result_.recording.captures.assign(probes.size(), std::vector<Capture>(servers.size()));
     result_.facts.resize(servers.size());
+    result_.finished.resize(probes.size());
   }
 
   Captured run() && {
-    const bool waited_for =
-        mode_.patient || std::ranges::any_of(habits_, [](const Habits* one) { return one->waited_for.load(); });
+    const bool waited_for = mode_.patient || std::ranges::any_of(habits_, [](const Habits* one) {
+                              return one->waited_for.load();
+                            });
     deal({0, probes_.size()}, waited_for);
     crew_.run();
     check_interrupt();
@@ -97,7 +101,7 @@ class Capturing {
     for (std::size_t probe = batch.begin; probe < batch.end && !is_in_trouble(server); ++probe) {
       if (!instance) {
         crew_.wake(lane);
-        instance = Instance::start(lane, servers_[server], *habits_[server], mode_.patient);
+        instance = Instance::start(lane, servers_[server], *habits_[server], mode_);
       }
       Replayed replayed = replay(lane, *instance, probes_[probe], mode_);
       replayed.transcript.reused =
@@ -105,9 +109,11 @@ class Capturing {
       steps += probes_[probe].steps.size();
       waits += replayed.waits.size();
       const bool hung = std::ranges::any_of(replayed.transcript.entries, &Entry::timeout);
-      const bool split = may_split && probe + 1 < batch.end && waits >= waits_that_tell && waits * 4 > steps * 3;
+      const bool split =
+          may_split && probe + 1 < batch.end && waits >= waits_that_tell && waits * 4 > steps * 3;
       keep(probe, server, std::move(replayed), *instance);
-      if (split || hung || probe + 1 == batch.end || !instance->is_serving()) std::exchange(instance, nullptr)->stop();
+      if (split || hung || probe + 1 == batch.end || !instance->is_serving())
+        std::exchange(instance, nullptr)->stop();
       if (split) {
         habits_[server]->waited_for = true;
         return false;
@@ -128,6 +134,7 @@ class Capturing {
     if (facts.program.empty()) facts.program = instance.program();
     samples.clear();
     samples.push_back(std::move(replayed.transcript));
+    result_.finished[probe] = Clock::now();
     waits_[probe][server] = replayed.waits.size();
     if (options_.on_notice && !instance.machine_limit().empty()) options_.on_notice(instance.machine_limit());
     if (options_.on_progress) options_.on_progress(done_, probes_.size() * servers_.size());

@@ -14,7 +14,9 @@ void Crew::add(Job job) {
 void Crew::run() {
   std::vector<std::jthread> threads;
   std::unique_lock lock{mutex_};
-  const auto has_room = [&] { return !jobs_.empty() && workers_ < most_lanes_ && free_shares_ > wanting_share_; };
+  const auto has_room = [&] {
+    return !jobs_.empty() && workers_ < most_lanes_ && free_shares_ > wanting_share_;
+  };
   while (true) {
     staffing_changed_.wait(lock, [&] { return has_room() || workers_ == 0; });
     if (!has_room()) break;

@@ -1,6 +1,5 @@
 #include "probe/engine/engine.hpp"
 
-#include <sched.h>
 #include <sys/resource.h>
 
 #include <csignal>
@@ -25,11 +24,6 @@ struct Engine::State {
   std::map<std::array<std::string, 3>, Habits> habits;
   std::once_flag noticed;
 };
-
-std::size_t usable_cores() {
-  cpu_set_t allowed;
-  return ::sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-}
 
 Engine::Engine(EngineOptions options) : state_(std::make_unique<State>(std::move(options))) {
   std::signal(SIGPIPE, SIG_IGN);
@@ -72,7 +66,7 @@ std::optional<Trouble> Engine::build(const std::string& name, const std::string&
 void Engine::serve(const Server& server, const std::function<void(const Endpoint&)>& use) {
   const std::shared_ptr<Lane> lane = state_->pool.borrow();
   lane->renew_ports();
-  const auto instance = Instance::start(*lane, server, state_->habits_of(server), true);
+  const auto instance = Instance::start(*lane, server, state_->habits_of(server), {.patient = true});
   {
     // A server whose output nobody reads would stall.
     const std::jthread attendant{[&](const std::stop_token& stop) {

@@ -32,6 +32,7 @@ struct CaptureMode {
   bool reuse = false;
   bool patient = false;
   std::optional<Duration> startup;  ///< In place of EngineOptions::startup.
+  std::optional<Duration> startup;  ///< In place of EngineOptions::startup.
 };
 
 /// What the engine learnt about a server while capturing. It can vary between runs, so it is not stored.
@@ -45,6 +46,7 @@ struct Captured {
   Recording recording;
   std::vector<ServerFacts> facts;  ///< [server]
   std::vector<bool> uneven_pace;   ///< [probe]: one server was waited for where another was not.
+  std::vector<std::chrono::steady_clock::time_point> finished;  ///< [probe]
 };
 
 /// Where a server that the engine has started, or was given, can be reached.
@@ -54,9 +56,6 @@ struct Endpoint {
   Values places;    ///< PORT, PORT2 and DIR.
 };
 
-/// The processors that this process may run on.
-std::size_t usable_cores();
-
 /// The one owner of child processes. Whatever it starts is gone when it is, even after SIGKILL. Make it
 /// before any thread. After Ctrl-C its calls throw Interrupted (see interrupt.hpp).
 class Engine {
@@ -65,7 +64,7 @@ class Engine {
   ~Engine();
 
   /// Replays each probe once on each server. It does not build. A server's first trouble ends its share of
-  /// the work; the others go on.
+  /// the work and voids its captures; the others go on. Threads may call it side by side.
   Captured capture(std::span<const Server> servers, std::span<const Probe> probes, CaptureMode mode);
 
   /// Runs a shell command to its end, then stops whatever it left. Threads may call it side by side.

@@ -89,7 +89,8 @@ Connection& Exchange::connect(Instant deadline) {
       if (link->open()) return true;
       if (Clock::now() >= deadline) throw Error("no answer within the timeout");
     } catch (const Error& error) {
-      if (connections_.empty()) throw instance_.failure(std::string{"does not accept connections: "} + error.what());
+      if (connections_.empty())
+        throw instance_.failure(std::string{"does not accept connections: "} + error.what());
       link.reset();
     }
     return !link;
@@ -178,7 +179,8 @@ StepEnd Exchange::listen(const Listening& listening) {
     const bool silent = now >= quiet_since + idle_;
     const bool settled = awaited.is_settled(silent);
     const bool late = now >= listening.deadline;
-    if (!patient_) doubt = prove_done(std::max(now, settled ? now : listening.deadline) + idle_ + listening.later);
+    if (!patient_)
+      doubt = prove_done(std::max(now, settled ? now : listening.deadline) + idle_ + listening.later);
     const bool proved = !patient_ && !doubt;
     const bool running = !proved && silent && instance_.is_running();
 
@@ -188,8 +190,9 @@ StepEnd Exchange::listen(const Listening& listening) {
       if (proved ? progress.woke : progress.moved) continue;
       if (!awaits_accept(listening.deadline)) {
         if (running) instance_.give_up_on_running();
-        return {.timeout = !awaited.is_settled(true) || (running && !heard),
-                .waited_because = proved ? std::nullopt : std::optional{doubt ? doubt->reason : "of --patient"}};
+        return {
+            .timeout = !awaited.is_settled(true) || (running && !heard),
+            .waited_because = proved ? std::nullopt : std::optional{doubt ? doubt->reason : "of --patient"}};
       }
       progress = wait(quiet_since, Clock::now() + long_wait);
       quiet_since = Clock::now();

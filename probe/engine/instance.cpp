@@ -6,15 +6,12 @@ namespace wireprobe {
 
 std::unique_ptr<Link> Instance::connect() {
   switch (server_.transport) {
-    case Transport::stdio:
-      return std::move(stdio_);
-    case Transport::udp:
-      return make_datagram_link(lane_.reactor, addresses_.front());
+    case Transport::stdio: return std::move(stdio_);
+    case Transport::udp: return make_datagram_link(lane_.reactor, addresses_.front());
     case Transport::tls:
       return make_tls_link(lane_.reactor, addresses_, server_.address ? server_.address->host : "localhost",
                            server_.address && server_.verify);
-    default:
-      return make_socket_link(lane_.reactor, addresses_);
+    default: return make_socket_link(lane_.reactor, addresses_);
   }
 }
 

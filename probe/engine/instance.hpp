@@ -21,7 +21,7 @@ struct Habits {
 class Instance {
  public:
   /// Returns when the server is ready. Throws Error with its command, status and last output.
-  static std::unique_ptr<Instance> start(Lane& lane, const Server& server, Habits& habits, bool patient);
+  static std::unique_ptr<Instance> start(Lane& lane, const Server& server, Habits& habits, CaptureMode mode);
 
   /// Throws Error unless it has gone and its port is free. The destructor stops it without a word.
   void stop();
@@ -69,7 +69,7 @@ class Instance {
   void launch(bool with_timer_filter);
   std::optional<Listener> find_listener();
   std::string place_name() const;
-  void await_listener();
+  void await_listener(Duration startup);
   void await_sleep(Habits& habits);
   void require_alive();
 

@@ -41,21 +41,23 @@ Instance::Instance(Lane& lane, const Server& server)
   obstacle_ = {"it was running already"};
 }
 
-std::unique_ptr<Instance> Instance::start(Lane& lane, const Server& server, Habits& habits, bool patient) {
-  const bool provable = !patient && server.transport != Transport::udp;
+std::unique_ptr<Instance> Instance::start(Lane& lane, const Server& server, Habits& habits,
+                                          CaptureMode mode) {
+  const Duration startup = mode.startup.value_or(lane.options.startup);
+  const bool provable = !mode.patient && server.transport != Transport::udp;
   bool filtered = provable && !habits.fails_with_filter && !gains_rights(server.run);
   for (bool may_move = true;; may_move = false) {
     std::unique_ptr<Instance> instance{new Instance(lane, server)};
     if (server.address) return instance;
     instance->launch(filtered);
     try {
-      instance->await_listener();
+      instance->await_listener(startup);
       instance->await_sleep(habits);
       if (provable) (filtered ? habits.takes_filter : habits.fails_with_filter) = true;
       return instance;
     } catch (const Error&) {
       // It may have ended for a cause of ours: the last server's TIME_WAIT on the port, or the filter.
-      const bool timed_out = Clock::now() - instance->launched_ >= lane.options.startup;
+      const bool timed_out = Clock::now() - instance->launched_ >= startup;
       instance.reset();
       if (timed_out) throw;
       if (may_move && lane.renew_ports()) continue;
@@ -83,7 +85,8 @@ void Instance::launch(bool with_timer_filter) {
     machine_limit_ = "seccomp is not available: " + std::generic_category().message(keeper.filter_error);
     obstacle_ = {machine_limit_};
   } else if (!with_timer_filter) {
-    obstacle_ = {server_.transport == Transport::udp ? "it is on UDP" : "it cannot run under a seccomp filter"};
+    obstacle_ = {server_.transport == Transport::udp ? "it is on UDP"
+                                                     : "it cannot run under a seccomp filter"};
   }
 }
 
@@ -102,9 +105,9 @@ void Instance::require_alive() {
   if (const auto exit = ending()) throw failure("did not start: it ended with " + exit->text());
 }
 
-void Instance::await_listener() {
+void Instance::await_listener(Duration startup) {
   if (server_.transport == Transport::stdio) return;
-  const Instant deadline = launched_ + lane_.options.startup;
+  const Instant deadline = launched_ + startup;
   std::optional<Regex> awaited_output;
   if (server_.ready) awaited_output.emplace("(?m)" + *server_.ready);
   bool stuck = false;
@@ -120,13 +123,15 @@ void Instance::await_listener() {
     const Instant now = Clock::now();
     if (stuck || now >= deadline) {
       throw failure(fmt::format(
-          "did not start: {} {}", stuck ? "it went idle without" : format_duration(lane_.options.startup) + " passed without its",
+          "did not start: {} {}",
+          stuck ? "it went idle without" : format_duration(startup) + " passed without its",
           listener ? "printing a match for `ready`" : "listening on " + place_name() + " (on loopback)"));
     }
     if (now - launched_ > ordinary_start && !is_running()) {
       lane_.rest();
       // With `stop`, the work may be going on elsewhere, as after `docker run -d`.
-      stuck = server_.stop.empty() && !listener && !obstacle() && !prove_idle(deadline, [] { return MaybeDoubt{}; });
+      stuck = server_.stop.empty() && !listener && !obstacle() &&
+              !prove_idle(deadline, [] { return MaybeDoubt{}; });
     }
     const std::size_t logged = child_->log().size();
     attend(stuck ? now : next_look(launched_, looks_per_doubling));
@@ -158,7 +163,8 @@ void Instance::stop() {
   if (!child_->stop()) throw failure("some of its processes could not be stopped; give it a `stop` command");
   for (const Instant since = Clock::now(); find_listener(); lane_.reactor.run(next_look(since))) {
     if (Clock::now() - since > port_release_limit) {
-      throw failure(place_name() + " is still in use after it was stopped; it needs a `stop` command that works");
+      throw failure(place_name() +
+                    " is still in use after it was stopped; it needs a `stop` command that works");
     }
   }
 }

@@ -6,7 +6,9 @@ namespace wireprobe {
 
 // Every lane's folder has a name of the same length, since replies can give that length away.
 Lane::Lane(const Nursery& nursery, const EngineOptions& engine_options, std::size_t number)
-    : options(engine_options), folder(fmt::format("{}/{:04}", nursery.scratch_root(), number)), nursery_(nursery) {}
+    : options(engine_options),
+      folder(fmt::format("{}/{:04}", nursery.scratch_root(), number)),
+      nursery_(nursery) {}
 
 const KeeperHandle& Lane::keeper(bool with_timer_filter) {
   auto& keeper = with_timer_filter ? filtering_keeper_ : plain_keeper_;

@@ -154,7 +154,8 @@ class Replay {
     Widths& widths = result_.transcript.widths;
     if (connection.flooded() && !bytes.empty()) {
       // Cut after masking, so as not to keep half a secret.
-      entry.bytes = instance_.mask().apply(bytes.substr(0, 2 * kept_of_flood), widths).substr(0, kept_of_flood);
+      entry.bytes =
+          instance_.mask().apply(bytes.substr(0, 2 * kept_of_flood), widths).substr(0, kept_of_flood);
       entry.timeout = true;
     } else if (instance_.server().transport == Transport::udp) {
       std::size_t offset = 0;

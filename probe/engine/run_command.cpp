@@ -8,7 +8,9 @@ CommandResult run_command(Lane& lane, const Command& command) {
   Streams streams;
   if (command.inherit_streams) streams = {duplicate(0), duplicate(1), duplicate(2)};
   Connection pipes{command.inherit_streams ? nullptr : make_pipe_link(lane.reactor, streams)};
-  Child child{lane.reactor, lane.keeper(false), {.command = command.text, .folder = command.folder, .env = command.env},
+  Child child{lane.reactor,
+              lane.keeper(false),
+              {.command = command.text, .folder = command.folder, .env = command.env},
               std::move(streams)};
   const Instant deadline = command.timeout ? Clock::now() + *command.timeout : never;
   pipes.send(command.input);

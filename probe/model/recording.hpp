@@ -31,4 +31,7 @@ struct Recording {
   std::vector<Trouble> trouble;
 };
 
+/// Adds the servers of a recording of the same probes.
+void append_servers(Recording& recording, const Recording& more);
+
 }  // namespace wireprobe

@@ -26,7 +26,7 @@ bool is_passive(const Process& process, int number, std::string_view target) {
       target == "anon_inode:[signalfd]") {
     return true;
   }
-  struct stat status {};
+  struct stat status{};
   const std::string link = fmt::format("{}/{}", process.descriptors.path(), number);
   if (!target.starts_with('/') || ::stat(link.c_str(), &status) != 0) return false;
   constexpr unsigned memory_devices = 1;
@@ -45,9 +45,10 @@ MaybeDoubt check_timerfd(pid_t process, int number, Instant horizon, bool armed)
   const long long seconds = std::strtoll(info.c_str() + info.find('(', at) + 1, &rest, 10);
   const long long nanoseconds = std::strtoll(rest + 1, nullptr, 10);
   // One that is due this instant reads as zero, just as one that is not set.
-  const bool harmless = seconds == 0 && nanoseconds == 0
-                            ? !armed
-                            : seconds + nanoseconds / 1e9 > std::chrono::duration<double>(horizon - now).count();
+  const bool harmless =
+      seconds == 0 && nanoseconds == 0
+          ? !armed
+          : seconds + nanoseconds / 1e9 > std::chrono::duration<double>(horizon - now).count();
   return harmless ? MaybeDoubt{} : Doubt{"it has a timerfd that may be due soon"};
 }
 

@@ -67,7 +67,7 @@ std::optional<std::string> ProcFile::read_link(int name) {
 std::optional<std::size_t> ProcFile::count_subfolders() {
   Fd temporary;
   const int fd = open(temporary);
-  struct stat status {};
+  struct stat status{};
   if (fd < 0 || ::fstat(fd, &status) != 0) return std::nullopt;
   return status.st_nlink - 2;
 }

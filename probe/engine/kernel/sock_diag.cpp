@@ -82,7 +82,8 @@ void SockDiag::ask(const Request& request, bool all, const OnSocket& on_socket) 
   do {
     int left = static_cast<int>(::recv(netlink_.get(), answer.data(), answer.size(), 0));
     if (left < 0) fail_to("read from sock_diag");
-    for (auto* at = reinterpret_cast<nlmsghdr*>(answer.data()); NLMSG_OK(at, left); at = NLMSG_NEXT(at, left)) {
+    for (auto* at = reinterpret_cast<nlmsghdr*>(answer.data()); NLMSG_OK(at, left);
+         at = NLMSG_NEXT(at, left)) {
       if (at->nlmsg_type == NLMSG_DONE || at->nlmsg_type == NLMSG_ERROR) return;
       on_socket(*at);
     }
@@ -135,11 +136,12 @@ std::optional<Listener> SockDiag::loopback_listener(std::uint16_t port, bool udp
 }
 
 std::optional<Listener> SockDiag::unix_listener(const std::string& path) {
-  struct stat file {};
+  struct stat file{};
   if (::stat(path.c_str(), &file) != 0) return std::nullopt;
   std::optional<Listener> found;
-  const unix_diag_req request{
-      .sdiag_family = AF_UNIX, .udiag_states = 1 << listening, .udiag_show = UDIAG_SHOW_NAME | UDIAG_SHOW_VFS};
+  const unix_diag_req request{.sdiag_family = AF_UNIX,
+                              .udiag_states = 1 << listening,
+                              .udiag_show = UDIAG_SHOW_NAME | UDIAG_SHOW_VFS};
   ask(request, true, [&](const nlmsghdr& message) {
     const std::string_view name = attribute<unix_diag_msg>(message, UNIX_DIAG_NAME);
     const auto bound = as_struct<unix_diag_vfs>(attribute<unix_diag_msg>(message, UNIX_DIAG_VFS));
@@ -152,7 +154,7 @@ std::optional<Listener> SockDiag::unix_listener(const std::string& path) {
 }
 
 std::uint64_t SockDiag::unix_peer(int socket) {
-  struct stat own {};
+  struct stat own{};
   ::fstat(socket, &own);
   const unix_diag_req request{.sdiag_family = AF_UNIX,
                               .udiag_ino = static_cast<__u32>(own.st_ino),

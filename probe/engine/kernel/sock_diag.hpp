@@ -17,9 +17,9 @@ namespace wireprobe {
 
 /// One end of a TCP connection, as the kernel has it.
 struct TcpEnd {
-  bool established = false;  ///< The handshake is over, so the other members mean something.
-  std::uint64_t inode = 0;   ///< 0 before it is accepted and after it is closed.
-  bool closing = false;      ///< Its owner has closed it, or shut down its sending side.
+  bool established = false;    ///< The handshake is over, so the other members mean something.
+  std::uint64_t inode = 0;     ///< 0 before it is accepted and after it is closed.
+  bool closing = false;        ///< Its owner has closed it, or shut down its sending side.
   std::uint64_t received = 0;  ///< A FIN counts as one.
   std::uint32_t unread = 0;
   std::uint32_t unacknowledged = 0;

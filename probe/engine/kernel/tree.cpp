@@ -93,7 +93,8 @@ MaybeDoubt Tree::verify(bool& grew) {
       } else if (state != 'S') {
         lasting = {"one of its threads is stopped or has ended"};
       }
-      if (thread.run_mark.starts_with("0 0 0")) lasting = {"this kernel does not count how often threads run"};
+      if (thread.run_mark.starts_with("0 0 0"))
+        lasting = {"this kernel does not count how often threads run"};
       const auto listed = thread.children.read();
       if (!listed) return unreadable();
       for (const pid_t child : numbers_in(*listed)) children.push_back(child);

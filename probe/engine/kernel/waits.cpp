@@ -35,42 +35,29 @@ class Call {
   Due due() const {
     switch (number_) {
 #ifdef SYS_epoll_wait
-      case SYS_poll:
-        return in_milliseconds(2);
-      case SYS_select:
-        return in_timeval(4);
-      case SYS_pause:
-        return never;
+      case SYS_poll: return in_milliseconds(2);
+      case SYS_select: return in_timeval(4);
+      case SYS_pause: return never;
       case SYS_epoll_wait:
 #endif
-      case SYS_epoll_pwait:
-        return in_milliseconds(3);
-      case SYS_epoll_pwait2:
-        return in_timespec(3);
+      case SYS_epoll_pwait: return in_milliseconds(3);
+      case SYS_epoll_pwait2: return in_timespec(3);
       case SYS_ppoll:
-      case SYS_rt_sigtimedwait:
-        return in_timespec(2);
-      case SYS_pselect6:
-        return in_timespec(4);
-      case SYS_nanosleep:
-        return in_timespec(0);
-      case SYS_clock_nanosleep:
-        return on_clock(2, as_int(0), (as_int(1) & TIMER_ABSTIME) != 0);
-      case SYS_futex:
-        return futex_due();
+      case SYS_rt_sigtimedwait: return in_timespec(2);
+      case SYS_pselect6: return in_timespec(4);
+      case SYS_nanosleep: return in_timespec(0);
+      case SYS_clock_nanosleep: return on_clock(2, as_int(0), (as_int(1) & TIMER_ABSTIME) != 0);
+      case SYS_futex: return futex_due();
       case SYS_read:
       case SYS_readv:
       case SYS_recvfrom:
       case SYS_recvmsg:
       case SYS_accept:
-      case SYS_accept4:
-        return receive_due();
+      case SYS_accept4: return receive_due();
       case SYS_wait4:
       case SYS_waitid:
-      case SYS_rt_sigsuspend:
-        return never;
-      default:
-        return std::nullopt;
+      case SYS_rt_sigsuspend: return never;
+      default: return std::nullopt;
     }
   }
 
@@ -120,7 +107,7 @@ class Call {
       return unlimited ? never : after(began_after_, limit.tv_sec, limit.tv_usec * 1000);
     }
     // A read that sleeps on a file, as over a network, ends by itself. Other kinds are judged as descriptors.
-    struct stat status {};
+    struct stat status{};
     return ::fstat(source.get(), &status) == 0 && !S_ISREG(status.st_mode) ? Due{never} : std::nullopt;
   }
 
@@ -145,7 +132,8 @@ MaybeDoubt learn_wait(pid_t process, Thread& thread, Instant now) {
     if (*line != wait.line) wait = {.line = std::move(*line), .seen = now, .began_after = wait.seen};
     const Call call{process, thread};
     const Due due = call.due();
-    if (!due) return Doubt{"a thread is in system call " + std::to_string(call.number()) + ", which may return"};
+    if (!due)
+      return Doubt{"a thread is in system call " + std::to_string(call.number()) + ", which may return"};
     wait.due = *due;
     wait.run_mark = thread.run_mark;
   }
@@ -160,7 +148,8 @@ MaybeDoubt check_waits(Tree& tree, Instant horizon) {
     for (Thread& thread : process.threads) {
       if (auto doubt = learn_wait(process.id, thread, tree.marked_at())) return doubt;
       const bool waits = thread.wait.run_mark == thread.run_mark;
-      if (waits && thread.wait.due <= horizon) return Doubt{"a thread sleeps with a timeout that is due soon"};
+      if (waits && thread.wait.due <= horizon)
+        return Doubt{"a thread sleeps with a timeout that is due soon"};
     }
   }
   return std::nullopt;

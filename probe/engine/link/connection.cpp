@@ -3,7 +3,10 @@
 namespace wireprobe {
 
 Connection::Connection(std::unique_ptr<Link> link)
-    : link_(std::move(link)), end_(link_ ? Ending::open : Ending::refused), closed_(!link_), far_end_gone_(!link_) {}
+    : link_(std::move(link)),
+      end_(link_ ? Ending::open : Ending::refused),
+      closed_(!link_),
+      far_end_gone_(!link_) {}
 
 void Connection::send(std::string_view bytes) {
   unwritten_ = bytes;

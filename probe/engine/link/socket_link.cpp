@@ -24,7 +24,8 @@ void SocketLink::connect_next() {
   std::memcpy(&remote_, target.data(), target.size());
   socket_.close();
   asio::error_code error;
-  if (socket_.open(target.protocol(), error)) fail_to("open a socket", error.value());
+  socket_.open(target.protocol(), error);
+  if (error) fail_to("open a socket", error.value());
   socket_.non_blocking(true);
   if (is_tcp()) socket_.set_option(asio::ip::tcp::no_delay{true});
   connected_ = std::make_shared<std::optional<asio::error_code>>();
@@ -115,7 +116,8 @@ std::vector<Address> resolve(Reactor& reactor, const Address& address) {
     numeric.push_back({found.endpoint().address().to_string(), address.port});
   }
   if (error) throw Error("cannot find the host " + address.host + ": " + error.message());
-  std::ranges::stable_partition(numeric, [](const Address& one) { return one.host.find(':') == std::string::npos; });
+  std::ranges::stable_partition(numeric,
+                                [](const Address& one) { return one.host.find(':') == std::string::npos; });
   return numeric;
 }
 

@@ -53,7 +53,8 @@ class TlsLink : public SocketLink {
 
   Input read(std::span<char> buffer) override {
     std::size_t count = 0;
-    const int outcome = attempt([&] { return SSL_read_ex(tls_.get(), buffer.data(), buffer.size(), &count); });
+    const int outcome =
+        attempt([&] { return SSL_read_ex(tls_.get(), buffer.data(), buffer.size(), &count); });
     acknowledge();
     if (would_block(outcome)) return {};
     if (outcome == SSL_ERROR_NONE) return {.bytes = std::string_view{buffer.data(), count}};
@@ -78,7 +79,9 @@ class TlsLink : public SocketLink {
   }
 
  private:
-  static bool would_block(int outcome) { return outcome == SSL_ERROR_WANT_READ || outcome == SSL_ERROR_WANT_WRITE; }
+  static bool would_block(int outcome) {
+    return outcome == SSL_ERROR_WANT_READ || outcome == SSL_ERROR_WANT_WRITE;
+  }
 
   template <typename Call>
   int attempt(Call call) {
@@ -90,14 +93,15 @@ class TlsLink : public SocketLink {
   }
 
   void send_close_notify() {
-    if ((SSL_get_shutdown(tls_.get()) & SSL_SENT_SHUTDOWN) == 0) attempt([&] { return SSL_shutdown(tls_.get()); });
+    if ((SSL_get_shutdown(tls_.get()) & SSL_SENT_SHUTDOWN) == 0)
+      attempt([&] { return SSL_shutdown(tls_.get()); });
   }
 
   std::string handshake_failure() const {
     const long verdict = SSL_get_verify_result(tls_.get());
     if (SSL_get_verify_mode(tls_.get()) != SSL_VERIFY_NONE && verdict != X509_V_OK) {
-      return std::string{"its TLS certificate failed verification: "} + X509_verify_cert_error_string(verdict) +
-             " (trust it with SSL_CERT_FILE, or set verify: false)";
+      return std::string{"its TLS certificate failed verification: "} +
+             X509_verify_cert_error_string(verdict) + " (trust it with SSL_CERT_FILE, or set verify: false)";
     }
     const char* reason = ERR_reason_error_string(ERR_get_error());
     return std::string{"the TLS handshake failed: "} + (reason != nullptr ? reason : "it hung up");

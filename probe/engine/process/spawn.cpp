@@ -8,7 +8,9 @@
 namespace wireprobe {
 namespace {
 
-bool is_locale(std::string_view name) { return name.starts_with("LC_") || name == "LANG" || name == "LANGUAGE"; }
+bool is_locale(std::string_view name) {
+  return name.starts_with("LC_") || name == "LANG" || name == "LANGUAGE";
+}
 
 std::vector<std::string> environment(Values values) {
   // LC_ALL would overrule whichever part of the locale the script chose.
