@@ -105,7 +105,7 @@ class Capturing {
       }
       Replayed replayed = replay(lane, *instance, probes_[probe], mode_);
       replayed.transcript.reused =
-          mode_.reuse && !servers_[server].address && servers_[server].transport != Transport::stdio;
+          servers_[server].address || (mode_.reuse && servers_[server].transport != Transport::stdio);
       steps += probes_[probe].steps.size();
       waits += replayed.waits.size();
       const bool hung = std::ranges::any_of(replayed.transcript.entries, &Entry::timeout);

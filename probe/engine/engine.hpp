@@ -32,7 +32,6 @@ struct CaptureMode {
   bool reuse = false;
   bool patient = false;
   std::optional<Duration> startup;  ///< In place of EngineOptions::startup.
-  std::optional<Duration> startup;  ///< In place of EngineOptions::startup.
 };
 
 /// What the engine learnt about a server while capturing. It can vary between runs, so it is not stored.

@@ -22,7 +22,8 @@ void sleep_until(Clock::time_point time) {
 
 /// Adds a sample of these probes from a fresh start of each server that is not in trouble.
 void add_samples(Engine& engine, std::span<const Server> servers, const std::vector<std::size_t>& chosen,
-                 CaptureMode mode, Recording& recording) {
+                 CaptureMode mode, Recording& recording, std::vector<Clock::time_point>& last_sampled) {
+  for (const std::size_t probe : chosen) sleep_until(last_sampled[probe] + confirmation_gap);
   std::vector<Server> sound;
   std::vector<std::size_t> columns;
   for (std::size_t server = 0; server < servers.size(); ++server) {
@@ -34,8 +35,10 @@ void add_samples(Engine& engine, std::span<const Server> servers, const std::vec
   probes.reserve(chosen.size());
   for (const std::size_t probe : chosen) probes.push_back(recording.probes[probe]);
 
-  Recording again = engine.capture(sound, probes, mode).recording;
+  Captured captured = engine.capture(sound, probes, mode);
+  Recording& again = captured.recording;
   for (std::size_t row = 0; row < chosen.size(); ++row) {
+    last_sampled[chosen[row]] = captured.finished[row];
     for (std::size_t column = 0; column < columns.size(); ++column) {
       std::ranges::move(again.captures[row][column].samples,
                         std::back_inserter(recording.captures[chosen[row]][columns[column]].samples));
@@ -64,10 +67,10 @@ Examination examine(Engine& engine, std::span<const Server> servers, std::span<c
         // A server can read the clock, so the pace of the steps must not be what differs.
         return patient == (options.mode.patient || first.uneven_pace[probe]);
       });
-      for (const std::size_t probe : chosen) sleep_until(first.finished[probe] + confirmation_gap);
+
       if (chosen.empty()) continue;
       add_samples(engine, servers, chosen, {.patient = patient, .startup = options.mode.startup},
-                  result.recording);
+                  result.recording, first.finished);
     }
   }
 }
