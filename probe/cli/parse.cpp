@@ -36,7 +36,7 @@ void add_option(CLI::App& app, const OptionSpec& spec, Options& options) {
     app.add_flag_callback(names, [set] { set(""); }, std::string{spec.help});
     return;
   }
-  CLI::Option* option = app.add_option(names, std::string{spec.help})->each(set);
+  CLI::Option* option = app.add_option(names)->description(std::string{spec.help})->each(set);
   option->type_name(std::string{spec.value})->required(spec.required);
   if (many) option->expected(1, -1)->allow_extra_args();
   if (many || spec.repeatable) option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
