@@ -14,7 +14,7 @@ try:
     tree = yaml.compose(source, yaml.SafeLoader)  # It keeps both of two equal keys.
 except (yaml.YAMLError, ValueError, RecursionError):
     sys.exit("not YAML")
-if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+if not tree or not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
     sys.exit("not a list of items")
 
 for item, node in zip(items, tree.value, strict=True):
