@@ -7,8 +7,8 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace wireprobe;
   const std::string_view text{reinterpret_cast<const char*>(data), size};
-  // A file is written out as text, so it would not read back in the same form.
-  if (text.find("file:") != std::string_view::npos) return -1;
+  // The keys `file` and `servers` must not make it read this machine's files.
+  if (text.find('/') != std::string_view::npos) return -1;
   const std::string path = "/nonexistent/probes.yaml";
   Script script;
   try {

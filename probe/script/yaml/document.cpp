@@ -81,8 +81,7 @@ class Builder : public YAML::EventHandler {
       node.quote = text_[first];
       const std::size_t close = closing_quote(source_, first);
       if (close == npos) fail_unclosed_quote(source_, first);
-      const std::string_view typed = text_.substr(first + 1, close - first - 1);
-      if (node.quote == '"' && typed.find('\\') != npos) node.text = with_raw_bytes(typed, value);
+      node.text = unquote(text_.substr(first + 1, close - first - 1), node.quote);
     }
     total_.bytes += node.text.size();
     finish();

@@ -1,7 +1,8 @@
 #include "probe/script/yaml/scalars.hpp"
 
+#include <utf8proc.h>
+
 #include <algorithm>
-#include <bit>
 #include <charconv>
 
 #include "probe/script/limits.hpp"
@@ -22,9 +23,28 @@ std::size_t least_indent(const Source& source, std::size_t open) {
   return after_key ? first + 1 : line.substr(0, first).rfind('-') + 1;
 }
 
-/// The length of the UTF-8 character that starts with `lead`; 1 for a byte that starts none.
-std::size_t character_length(char lead) {
-  return std::max(1, std::countl_one(static_cast<unsigned char>(lead)));
+/// Removes line breaks and the blanks around them from the start of `typed`, and counts the breaks.
+std::size_t take_breaks(std::string_view& typed) {
+  const std::string_view blanks = typed.substr(0, typed.find_first_not_of(" \t\n"));
+  typed.remove_prefix(blanks.size());
+  return std::ranges::count(blanks, '\n');
+}
+
+/// Decodes and removes what follows a backslash.
+Bytes take_escape(std::string_view& typed) {
+  constexpr std::string_view letters = "0abtnvfreN_LP";
+  constexpr std::u16string_view meanings{u"\0\a\b\t\n\v\f\r\x1b\x85\xa0\u2028\u2029", letters.size()};
+  const char kind = typed.front();
+  if (kind == '\n') return Bytes(take_breaks(typed) - 1, '\n');
+  const std::string_view digits = typed.substr(1, kind == 'x' ? 2 : kind == 'u' ? 4 : kind == 'U' ? 8 : 0);
+  typed.remove_prefix(1 + digits.size());
+  const std::size_t named = letters.find(kind);
+  utf8proc_int32_t code = named != npos ? meanings[named] : kind;
+  std::from_chars(digits.data(), digits.data() + digits.size(), code, 16);
+  if (kind == 'x') return {static_cast<char>(code)};
+  Bytes character(4, '\0');
+  character.resize(utf8proc_encode_char(code, reinterpret_cast<utf8proc_uint8_t*>(character.data())));
+  return character;
 }
 
 }  // namespace
@@ -104,38 +124,22 @@ Survey survey(const Source& source, std::size_t from, std::size_t to) {
   return seen;
 }
 
-Bytes with_raw_bytes(std::string_view typed, std::string_view decoded) {
-  // Each character beyond ASCII in `decoded` comes from one character or escape in `typed`, in order.
+Bytes unquote(std::string_view typed, char quote) {
   Bytes out;
-  const auto next_wide = [&] {
-    while (!decoded.empty() && (decoded.front() & 0x80) == 0) {
-      out += decoded.front();
-      decoded.remove_prefix(1);
-    }
-    const std::string_view wide = decoded.substr(0, decoded.empty() ? 0 : character_length(decoded.front()));
-    decoded.remove_prefix(wide.size());
-    return wide;
-  };
-  for (std::size_t at = 0; at < typed.size(); ++at) {
-    if ((typed[at] & 0xc0) == 0xc0) out += next_wide();
-    if (typed[at] != '\\' || ++at == typed.size()) continue;
-    const char kind = typed[at];
-    const std::string_view digits = typed.substr(at + 1, kind == 'x'   ? 2
-                                                         : kind == 'u' ? 4
-                                                         : kind == 'U' ? 8
-                                                                       : 0);
-    unsigned code = 0;
-    std::from_chars(digits.data(), digits.data() + digits.size(), code, 16);
-    if (code < 0x80 && !is_one_of(kind, "N_LP")) continue;
-    const std::string_view wide = next_wide();
-    if (kind == 'x') {
-      out += static_cast<char>(code);
-    } else {
-      // yaml-cpp leaves out the lead byte of \N and \_.
-      out.append(wide.size() == 1 ? "\xc2" : "").append(wide);
+  const std::string_view special = quote == '"' ? "\n\\" : "\n'";
+  for (auto at = typed.find_first_of(special); at != npos; at = typed.find_first_of(special)) {
+    const char mark = typed[at];
+    const std::string_view plain = typed.substr(0, at);
+    out += mark == '\n' ? plain.substr(0, plain.find_last_not_of(" \t") + 1) : plain;
+    typed.remove_prefix(at + 1);
+    if (mark == '\n') {
+      const std::size_t empty_lines = take_breaks(typed);
+      out += empty_lines == 0 ? " " : Bytes(empty_lines, '\n');
+    } else if (!typed.empty()) {
+      out += take_escape(typed);  // The second mark of '' stands for itself, as in \'.
     }
   }
-  return out.append(decoded);
+  return out.append(typed);
 }
 
 }  // namespace wireprobe::yaml

@@ -30,7 +30,8 @@ struct Survey {
 /// Stops at `to`, or early once `open_brackets` or `commas` is far beyond the limits of a script.
 Survey survey(const Source& source, std::size_t from, std::size_t to);
 
-/// Turns each `\xHH` of a double-quoted scalar, which yaml-cpp took for a code point, into one byte.
-Bytes with_raw_bytes(std::string_view typed, std::string_view decoded);
+/// The value of what was typed between two quotes, whose escapes yaml-cpp has checked. Here `\xHH` is one
+/// byte. yaml-cpp also garbles `\N` and `\_`, and loses a final line end.
+Bytes unquote(std::string_view typed, char quote);
 
 }  // namespace wireprobe::yaml

@@ -75,6 +75,7 @@ TEST(Script, TextIsSentAsTyped) {
   EXPECT_EQ(sent_by(R"(send: "a\\n")"), "a\\n");
   EXPECT_EQ(sent_by("send: |\n      \"a\\xff\n      'b"), "\"a\\xff\n'b\n");
   EXPECT_EQ(sent_by("send: 'it''s\n      folded'"), "it's folded");
+  EXPECT_EQ(sent_by("send: 'as PyYAML\n\n      writes it\n\n      '"), "as PyYAML\nwrites it\n");
   EXPECT_EQ(sent_by("send: !!str 5"), "5");
   EXPECT_EQ(sent_by("hex: 0xFF, 0d0a:00"), "\xff\r\n\0"s);
 }
