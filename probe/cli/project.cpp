@@ -108,14 +108,6 @@ std::vector<std::string> rerun_words(const Options& options, const Script& scrip
   return words;
 }
 
-Values secret_values(const Script& script) {
-  Values values;
-  for (const std::string& name : script.secrets) {
-    if (const char* value = std::getenv(name.c_str())) values[name] = value;
-  }
-  return values;
-}
-
 }  // namespace
 
 Script load_script(const Options& options) {
@@ -157,6 +149,14 @@ std::string captures_folder(const Options& options, const Script& script) {
 }
 
 std::string accepted_file(const Script& script) { return beside_script(script, "accepted.yaml"); }
+
+Values secret_values(const Script& script) {
+  Values values;
+  for (const std::string& name : script.secrets) {
+    if (const char* value = std::getenv(name.c_str())) values[name] = value;
+  }
+  return values;
+}
 
 EngineOptions engine_options(const Options& options, const Script& script) {
   Values secrets = secret_values(script);

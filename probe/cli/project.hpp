@@ -23,6 +23,9 @@ const Server& find_server(const Script& script, const std::string& name);
 std::string captures_folder(const Options& options, const Script& script);
 std::string accepted_file(const Script& script);
 
+/// Those of the script's secrets that are set in the environment.
+Values secret_values(const Script& script);
+
 /// Reads the secrets from the environment, and throws Error if one is not set. It sets only `on_notice`.
 /// From here on Ctrl-C throws Interrupted from the engine.
 EngineOptions engine_options(const Options& options, const Script& script);
