@@ -110,9 +110,11 @@ std::vector<std::string> rerun_words(const Options& options, const Script& scrip
 
 }  // namespace
 
-Script load_script(const Options& options) {
+Script load_script(const Options& options, bool only_for_servers) {
   const bool replaced = !options.server.empty() || !options.servers.empty();
-  Script script = read_script(options.script, !replaced);
+  const bool needless =
+      only_for_servers && replaced && options.script == Options{}.script && !fs::exists(options.script);
+  Script script = needless ? Script{} : read_script(options.script, !replaced);
   replace_servers(options, script);
   if (!script.servers.empty() || !script.codecs.empty()) skip_servers(options, script);
   if (std::ranges::count(script.servers, script.reference, &Server::name) == 0 && !script.servers.empty()) {

@@ -12,7 +12,8 @@ namespace wireprobe {
 
 /// The script as the command line changes it: --server, --servers, --skip, --only, --idle and --reuse are
 /// applied, --shard is not. Throws Error if --skip names no server or --only selects no probe.
-Script load_script(const Options& options);
+/// With `only_for_servers`, there need be no probes.yaml if the command line names the servers.
+Script load_script(const Options& options, bool only_for_servers = false);
 
 /// Throws Error, with advice, unless the script has servers and probes.
 void require_servers_and_probes(const Script& script);
