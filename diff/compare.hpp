@@ -9,6 +9,9 @@
 
 namespace wireprobe {
 
+/// Ends the name of a server whose captures come from --against.
+constexpr std::string_view stored_suffix = "@stored";
+
 /// How much one `ignore` rule, `compare: false` or one noisy field kept out of the findings.
 struct SetAside {
   Bytes cause;  ///< "ignore preset: http", "compare: false", "noise .time"
@@ -19,6 +22,8 @@ struct Comparison {
   std::vector<Finding> findings;  ///< Gravest first.
   std::vector<SetAside> set_aside;
   std::vector<std::string> stale;  ///< The ids of acceptances that could have matched here and did not.
+  /// Probes in which an accepted difference has other content than before, which may be mere noise.
+  std::vector<std::size_t> changed;
 };
 
 struct CompareOptions {
@@ -40,6 +45,9 @@ std::vector<std::size_t> probes_to_confirm(const Recording& recording, const Com
 /// The parts of a capture's first sample that are noise or ignored, so that an exact test leaves them out.
 std::vector<Span> unsteady_spans(const Recording& recording, std::size_t probe, std::size_t server,
                                  std::size_t entry);
+
+/// What accepted.yaml must hold to accept a finding, and nothing else.
+Acceptance acceptance_of(const Recording& recording, const Finding& finding, std::string why);
 
 /// The finding whose id starts with `prefix`. Throws Error if there is none or more than one.
 const Finding& find_finding(const Comparison& comparison, std::string_view prefix);

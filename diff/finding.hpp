@@ -34,6 +34,9 @@ struct Occurrence {
   bool whole_reply = false;
   bool confirmed = false;  ///< It showed again on fresh servers.
   bool accepted = false;
+  bool lapsed = false;  ///< It showed on reused servers, and not on fresh ones.
+  bool varied = false;  ///< Something in this reply differs between the samples of a server.
+  Bytes shapes;         ///< Of the values. Another shape may mean another cause, such as a clock.
 };
 
 struct Finding {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <charconv>
+#include <initializer_list>
 #include <optional>
 #include <string_view>
 
@@ -16,6 +18,10 @@ constexpr bool is_line_end(char byte) { return byte == '\r' || byte == '\n'; }
 constexpr bool is_space(char byte) { return is_blank(byte) || is_line_end(byte); }
 constexpr bool is_hex_digit(char byte) {
   return is_digit(byte) || (byte >= 'a' && byte <= 'f') || (byte >= 'A' && byte <= 'F');
+}
+
+inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::find(words.begin(), words.end(), word) != words.end();
 }
 
 /// Empty unless all of `text` is one number that fits.

@@ -1,0 +1,152 @@
+#include "diff/compare.hpp"
+
+#include "diff/accepting.hpp"
+#include "diff/advice.hpp"
+#include "diff/classify/probe_walk.hpp"
+#include "diff/merge.hpp"
+#include "probe/model/parallel.hpp"
+#include "probe/model/text.hpp"
+
+namespace wireprobe {
+namespace {
+
+std::vector<Rivals> rivals_of(const std::vector<std::string>& servers, bool against_stored) {
+  if (!against_stored) return {indexes_below(servers.size())};
+  return split_by(indexes_below(servers.size()), [&](std::size_t server) {
+    return servers[server].ends_with(stored_suffix) ? servers[server]
+                                                    : servers[server] + std::string(stored_suffix);
+  });
+}
+
+bool was_confirmed(const Recording& recording, const Occurrence& place) {
+  const auto was_restarted = [&](std::size_t server) {
+    const auto& samples = recording.captures[place.probe][server].samples;
+    return recording.servers[server].ends_with(stored_suffix) ||
+           (samples.size() > 1 && !samples.back().reused);
+  };
+  return !place.lapsed && std::ranges::all_of(place.groups, [&](const Group& group) {
+    return std::ranges::all_of(group.servers, was_restarted);
+  });
+}
+
+Observations observe_all(const Recording& recording, const std::vector<Rivals>& rivals,
+                         const IgnoredBytes& ignored) {
+  constexpr std::size_t probes_for_a_thread = 500;
+  std::vector<Observations> by_probe(recording.probes.size());
+  const std::size_t workers = by_probe.size() < 2 * probes_for_a_thread
+                                  ? 1
+                                  : std::min(usable_cores(), by_probe.size() / probes_for_a_thread);
+  for_each_parallel(by_probe.size(), workers, [&](std::size_t probe, std::size_t /*worker*/) {
+    by_probe[probe] = observe_probe(recording, probe, rivals, ignored);
+  });
+  Observations all;
+  for (std::size_t probe = 0; probe < by_probe.size(); ++probe) {
+    for (const IgnoreRule& rule : recording.probes[probe].settings.ignore)
+      all.set_aside.try_emplace(describe(rule));
+    for (const auto& [cause, count] : by_probe[probe].set_aside) all.set_aside[cause] += count;
+    std::ranges::move(by_probe[probe].differences, std::back_inserter(all.differences));
+    by_probe[probe] = {};
+  }
+  return all;
+}
+
+/// What showed on reused servers and nowhere on fresh ones becomes unstable. Returns whether anything did.
+bool relabel_lapsed(const Recording& recording, const std::vector<Cluster>& clusters, Observations& seen) {
+  std::vector<bool> is_ignored(seen.differences.size());
+  bool any = false;
+  for (const Cluster& cluster : clusters) {
+    const auto is_lapsed = [&](std::size_t member) { return seen.differences[member].occurrence.lapsed; };
+    // A death is real, whatever state it took.
+    if (seen.differences[cluster.members[0]].kind == Kind::crash ||
+        !std::ranges::all_of(cluster.members, is_lapsed))
+      continue;
+    for (const std::size_t member : cluster.members) {
+      Observation& observation = seen.differences[member];
+      observation.topic =
+          "did not recur: " + std::string(name_of(observation.kind)) + " " + observation.topic;
+      observation.kind = Kind::unstable;
+      is_ignored[member] = std::ranges::count(recording.probes[observation.occurrence.probe].settings.ignore,
+                                              Kind::unstable, &IgnoreRule::kind) > 0;
+      if (is_ignored[member]) ++seen.set_aside[describe({.kind = Kind::unstable})];
+      any = true;
+    }
+  }
+  std::erase_if(seen.differences,
+                [&](const Observation& one) { return is_ignored[&one - seen.differences.data()]; });
+  return any;
+}
+
+Finding finding_of(const Recording& recording, Cluster& cluster, std::vector<Observation>& observations,
+                   const std::vector<Rivals>& rivals) {
+  const Observation& first = observations[cluster.members[0]];
+  Finding finding{.id = std::move(cluster.id), .kind = first.kind, .groups = std::move(cluster.groups)};
+  if (finding.kind == Kind::unstable) finding.advice = silencing_rule(recording, first, rivals);
+  finding.occurrences.reserve(cluster.members.size());
+  for (const std::size_t member : cluster.members) {
+    Occurrence& occurrence = finding.occurrences.emplace_back(std::move(observations[member].occurrence));
+    occurrence.confirmed = was_confirmed(recording, occurrence);
+    finding.confirmed = finding.confirmed || occurrence.confirmed;
+  }
+  return finding;
+}
+
+/// The one to show is new, has recurred, and has the most servers.
+void put_best_first(Finding& finding) {
+  const auto best = std::ranges::min_element(finding.occurrences, {}, [](const Occurrence& place) {
+    std::ptrdiff_t servers = 0;
+    for (const Group& group : place.groups) servers += std::ssize(group.servers);
+    return std::tuple{place.accepted, place.lapsed, !place.confirmed, -servers};
+  });
+  std::rotate(finding.occurrences.begin(), best, best + 1);
+  finding.subject = finding.occurrences.front().subject;
+}
+
+}  // namespace
+
+Comparison compare(const Recording& recording, const CompareOptions& options) {
+  const IgnoredBytes ignored(recording.probes);
+  const auto rivals = rivals_of(recording.servers, options.against_stored);
+  Observations seen = observe_all(recording, rivals, ignored);
+  auto clusters = merge(seen.differences, recording.servers);
+  if (relabel_lapsed(recording, clusters, seen)) clusters = merge(seen.differences, recording.servers);
+  std::ranges::sort(clusters, {}, [&](const Cluster& cluster) {
+    return std::pair{seen.differences[cluster.members[0]].kind, cluster.members[0]};
+  });
+
+  Comparison comparison;
+  for (Cluster& cluster : clusters)
+    comparison.findings.push_back(finding_of(recording, cluster, seen.differences, rivals));
+  for (const auto& [cause, count] : seen.set_aside) comparison.set_aside.push_back({cause, count});
+  if (!options.accepted.empty()) apply_acceptances(recording, options, ignored, comparison);
+  std::ranges::for_each(comparison.findings, put_best_first);
+  return comparison;
+}
+
+std::vector<Span> unsteady_spans(const Recording& recording, std::size_t probe, std::size_t server,
+                                 std::size_t entry) {
+  const auto& samples = recording.captures[probe][server].samples;
+  const Entry& first = samples.front().entries[entry];
+  return unsteady_among(recording, probe, server, indexes_below(samples.size()), first.step, first.conn,
+                        IgnoredBytes({&recording.probes[probe], 1}));
+}
+
+const Finding& find_finding(const Comparison& comparison, std::string_view prefix) {
+  std::vector<const Finding*> found;
+  for (const Finding& finding : comparison.findings) {
+    if (finding.id.starts_with(prefix) && !prefix.empty()) found.push_back(&finding);
+  }
+  if (found.size() == 1) return *found.front();
+  const bool is_ambiguous = !found.empty();
+  for (std::size_t index = 0; !is_ambiguous && index < comparison.findings.size(); ++index)
+    found.push_back(&comparison.findings[index]);
+  std::string message = (is_ambiguous ? "more than one finding starts with '" : "no finding starts with '") +
+                        printable(prefix) + "'";
+  if (found.empty()) throw Error(message + ": the captures show no difference");
+  constexpr std::size_t most_listed = 20;
+  message += is_ambiguous ? ":" : "; the captures show:";
+  for (std::size_t index = 0; index < std::min(found.size(), most_listed); ++index)
+    message += "\n  " + found[index]->id;
+  throw Error(found.size() > most_listed ? message + "\n  ..." : message);
+}
+
+}  // namespace wireprobe
