@@ -1,0 +1,178 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "probe/flows/fuzz/moves.hpp"
+
+namespace wireprobe {
+namespace {
+
+using enum Rank;
+using Steps = std::vector<Step>;
+
+/// How far a step is moved or copied.
+constexpr std::size_t reach = 8;
+
+std::string unused_connection(const Steps& steps) {
+  std::string name = "other";
+  const auto is_named = [&](const Step& step) { return step.conn == name; };
+  for (int number = 2; std::any_of(steps.begin(), steps.end(), is_named); ++number) {
+    name = fmt::format("other{}", number);
+  }
+  return name;
+}
+
+/// The set-up greets or logs in on its own connections only, so a new one has to do the same.
+std::size_t open_like(Probe& probe, std::size_t at, const std::string& model, const std::string& name) {
+  for (std::size_t index = 0; index < probe.setup_steps; ++index) {
+    if (probe.steps[index].conn != model) continue;
+    Step copy = probe.steps[index];
+    copy.conn = name;
+    probe.steps.insert(probe.steps.begin() + at++, std::move(copy));
+  }
+  return at;
+}
+
+/// Ends the step's connection after the step, and sends the rest of its steps over a new one.
+void hang_up_after(Probe& probe, std::size_t step, Action how) {
+  const std::string old = probe.steps[step].conn;
+  const std::string next = unused_connection(probe.steps);
+  probe.steps[step].then.reset();
+  for (std::size_t later = step + 1; later < probe.steps.size(); ++later) {
+    if (probe.steps[later].conn == old) probe.steps[later].conn = next;
+  }
+  probe.steps.insert(probe.steps.begin() + step + 1, Step{how, old});
+  if (step + 2 < probe.steps.size()) open_like(probe, step + 2, old, next);
+}
+
+class Sequences {
+ public:
+  Sequences(const Probe& probe, std::size_t step) : probe_(probe), step_(step) {}
+
+  void add_order() {
+    const std::size_t step = step_;
+    const std::size_t first = probe_.setup_steps;
+    const std::size_t size = probe_.steps.size();
+    add("step-dropped", telling, [=](Probe& probe) { probe.steps.erase(probe.steps.begin() + step); });
+    add("step-alone", telling,
+        [=](Probe& probe) { probe.steps.erase(probe.steps.begin() + first, probe.steps.begin() + step); });
+    for (const std::size_t times : {1, 2, 20}) {
+      add(times == 1 ? "step-twice" : fmt::format("step-{}-times", times + 1),
+          times == 1 ? telling : ordinary, [=](Probe& probe) {
+            probe.steps.insert(probe.steps.begin() + step, times, Step(probe.steps[step]));
+          });
+    }
+    if (step + 1 < size) {
+      add("steps-swapped", telling,
+          [=](Probe& probe) { std::swap(probe.steps[step], probe.steps[step + 1]); });
+    }
+    for (std::size_t to = std::max(first + reach, step) - reach; to <= std::min(size, step + reach); ++to) {
+      if (to == step || to == step + 1) continue;
+      add(
+          to < step ? "step-also-earlier" : "step-again-later", telling,
+          [=](Probe& probe) { probe.steps.insert(probe.steps.begin() + to, Step(probe.steps[step])); },
+          std::to_string(to));
+    }
+    if (step != first || size == first + 1) return;
+    add("all-steps-twice", telling, [=](Probe& probe) {
+      const Steps again(probe.steps.begin() + first, probe.steps.end());
+      probe.steps.insert(probe.steps.end(), again.begin(), again.end());
+    });
+    add("steps-reversed", ordinary,
+        [=](Probe& probe) { std::reverse(probe.steps.begin() + first, probe.steps.end()); });
+  }
+
+  void add_pipelines() {
+    const std::size_t step = step_;
+    const auto joins = [&](std::size_t next) {
+      return next < probe_.steps.size() && probe_.steps[next].action == Action::send &&
+             probe_.steps[next].conn == probe_.steps[step].conn && probe_.steps[next].repeat == 1;
+    };
+    const auto pipeline = [step](std::size_t end) {
+      return [=](Probe& probe) {
+        std::vector<Part>& parts = probe.steps[step].parts;
+        for (std::size_t next = step + 1; next < end; ++next) {
+          parts.insert(parts.end(), probe.steps[next].parts.begin(), probe.steps[next].parts.end());
+        }
+        probe.steps.erase(probe.steps.begin() + step + 1, probe.steps.begin() + end);
+      };
+    };
+    if (!joins(step)) return;
+    std::size_t end = step + 1;
+    while (joins(end)) ++end;
+    if (end > step + 1) add("pipelined", telling, pipeline(step + 2));
+    if (end > step + 2) add("all-pipelined", ordinary, pipeline(end));
+  }
+
+  void add_connections() {
+    const std::size_t step = step_;
+    const std::string own = probe_.steps[step].conn;
+    const std::string fresh = unused_connection(probe_.steps);
+    add("other-connection", telling, [=](Probe& probe) {
+      probe.steps[step].conn = fresh;
+      open_like(probe, step, own, fresh);
+    });
+    add("also-other-connection", telling, [=](Probe& probe) {
+      probe.steps.insert(probe.steps.begin() + step + 1, Step(probe.steps[step]))->conn = fresh;
+      open_like(probe, step + 1, own, fresh);
+    });
+    const auto other = std::find_if(probe_.steps.begin(), probe_.steps.end(), [&](const Step& candidate) {
+      return !candidate.conn.empty() && candidate.conn != own;
+    });
+    if (other != probe_.steps.end()) {
+      add("wrong-connection", telling,
+          [step, name = other->conn](Probe& probe) { probe.steps[step].conn = name; });
+    }
+    if (step + 1 == probe_.steps.size()) return;
+    add("reconnected", telling, [=](Probe& probe) { hang_up_after(probe, step, Action::close); });
+    add("reset-and-reconnected", ordinary, [=](Probe& probe) { hang_up_after(probe, step, Action::reset); });
+  }
+
+  void add_breaks(Abilities abilities) {
+    const std::size_t step = step_;
+    const Bytes message = message_of(probe_, step);
+    const auto break_off = [=](std::size_t length, Action how) {
+      return [=](Probe& probe) {
+        set_message(probe, step, std::string_view(message).substr(0, length));
+        if (!abilities.connections) probe.steps.resize(step + 1);
+        hang_up_after(probe, step, how);
+      };
+    };
+    const std::size_t text_end = message.find_last_not_of("\r\n") + 1;
+    add("half-close", telling, break_off(message.size(), Action::shutdown));
+    add("half-close-at-once", ordinary, [=](Probe& probe) { probe.steps[step].then = Action::shutdown; });
+    add("half-close-mid-message", telling, break_off(message.size() / 2, Action::shutdown));
+    add("half-close-before-line-end", telling, break_off(text_end, Action::shutdown));
+    if (!abilities.connections) return;
+    add("reset-mid-message", ordinary, break_off(message.size() / 2, Action::reset));
+    add("close-before-line-end", ordinary, break_off(text_end, Action::close));
+  }
+
+  std::vector<Move> moves;
+
+ private:
+  void add(std::string name, Rank rank, std::function<void(Probe&)> change, const Bytes& variant = {}) {
+    // Each step means something else, so every one is a place of its own.
+    moves.push_back({std::move(name), rank, fmt::format("{}{} {} {}", '\0', probe_.name, step_, variant),
+                     [change = std::move(change)](FuzzCase& input) { change(input.probe); }});
+  }
+
+  const Probe& probe_;
+  std::size_t step_;
+};
+
+}  // namespace
+
+std::vector<Move> sequence_moves(const Probe& probe, std::size_t step, Abilities abilities) {
+  Sequences sequences(probe, step);
+  sequences.add_order();
+  const std::vector<std::size_t> sends = mutable_steps(probe);
+  if (std::binary_search(sends.begin(), sends.end(), step)) {
+    sequences.add_pipelines();
+    if (abilities.connections) sequences.add_connections();
+    if (abilities.half_close) sequences.add_breaks(abilities);
+  }
+  return std::move(sequences.moves);
+}
+
+}  // namespace wireprobe

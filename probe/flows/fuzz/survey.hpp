@@ -1,0 +1,18 @@
+#pragma once
+
+#include <vector>
+
+#include "probe/flows/fuzz/lab.hpp"
+
+namespace wireprobe {
+
+/// What a first look at the servers shows about the script's probes.
+struct Survey {
+  /// Words that the client is free to choose: with the salt after one, every server answers as before.
+  std::vector<Bytes> free_names;
+  bool resp = false;
+};
+
+Survey survey(Lab& lab, const std::vector<Probe>& probes);
+
+}  // namespace wireprobe

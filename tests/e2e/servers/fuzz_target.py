@@ -1,0 +1,85 @@
+"""A small store of JSON lines for the tests of `fuzz`: fuzz_target.py tcp|unix|udp [QUIRK...]."""
+
+import contextlib
+import json
+import os
+import random
+import socket
+import sys
+import threading
+import time
+import uuid
+from typing import Any
+
+TRANSPORT = sys.argv[1]
+QUIRKS = set(sys.argv[2:])
+KEYS = {"op", "name", "size", "secret"}
+items: dict[str, dict[str, Any]] = {}
+puts = 0
+
+
+def put(name: str, size: Any, secret: Any) -> dict[str, Any]:
+    global puts
+    if type(size) is float and "crash" in QUIRKS:
+        os.abort()
+    is_size = type(size) is int or (size == 2.5 and "fractions" in QUIRKS)
+    if not is_size or type(secret) is not bool:
+        return {"ok": False, "error": "bad request"}
+    items[name] = {"size": size, "secret": secret}
+    puts += 1
+    return {"ok": True}
+
+
+def handle(request: Any) -> dict[str, Any]:
+    if not isinstance(request, dict) or not isinstance(request.get("name"), str):
+        return {"ok": False, "error": "bad request"}
+    if request.keys() - KEYS and "unknown-keys" not in QUIRKS:
+        return {"ok": False, "error": "bad request"}
+    name = request["name"]
+    if request.get("op") == "put":
+        if "wears-out" in QUIRKS and puts >= 60:
+            return {"ok": False, "error": "full"}
+        return put(name, request.get("size"), request.get("secret", False))
+    if request.get("op") == "get":
+        item = items.get(name)
+        return {"ok": True, "size": item["size"] if item and not item["secret"] else None}
+    return {"ok": False, "error": "bad request"}
+
+
+def answer(line: bytes) -> bytes:
+    try:
+        reply = handle(json.loads(line))
+    except (ValueError, RecursionError):
+        reply = {"ok": False, "error": "not json"}
+    if "noise" in QUIRKS:
+        reply |= {"at": time.time(), "id": uuid.uuid4().hex, "shard": random.randrange(2)}
+    return json.dumps(reply).encode() + b"\r\n"
+
+
+def serve(connection: socket.socket) -> None:
+    pending = b""
+    with connection, contextlib.suppress(OSError):
+        while received := connection.recv(65536):
+            if "cut-crlf" in QUIRKS and received == b"\n" and pending.endswith(b"\r"):
+                pending += b"x"
+            *lines, pending = (pending + received).split(b"\n")
+            connection.sendall(b"".join(map(answer, lines)))
+
+
+def main() -> None:
+    address = ("127.0.0.1", int(os.environ["PORT"]))
+    if TRANSPORT == "udp":
+        datagrams = socket.socket(type=socket.SOCK_DGRAM)
+        datagrams.bind(address)
+        while True:
+            request, sender = datagrams.recvfrom(65536)
+            datagrams.sendto(answer(request), sender)
+    if TRANSPORT == "unix":
+        listener = socket.create_server(os.environ["DIR"] + "/socket", family=socket.AF_UNIX)  # type: ignore[arg-type]
+    else:
+        listener = socket.create_server(address)
+    while True:
+        threading.Thread(target=serve, args=(listener.accept()[0],), daemon=True).start()
+
+
+main()
