@@ -3,6 +3,7 @@ project(wireprobe VERSION 0.1.0 DESCRIPTION "A byte-level wire probe for network
 
 option(WIREPROBE_TESTS "Build the unit tests (needs GoogleTest)" OFF)
 option(WIREPROBE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(WIREPROBE_LIBFUZZER "Build the libFuzzer targets (needs Clang)" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -19,6 +20,9 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<CXX_COMPIL
 if(WIREPROBE_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(WIREPROBE_LIBFUZZER)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 include(cmake/dependencies.cmake)
@@ -37,3 +41,8 @@ if(WIREPROBE_TESTS)
   enable_testing()
   add_subdirectory(tests/unit)
 endif()
+if(WIREPROBE_LIBFUZZER)
+  add_subdirectory(tests/fuzz)
+endif()
+
+include(cmake/install.cmake)

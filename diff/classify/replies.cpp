@@ -139,7 +139,7 @@ class ReplyComparison {
       }
     }
     judge_.rule(point);
-    return judge_.ignores(Kind::message_order) ? std::vector{voices} : split(voices, orders);
+    return judge_.ignores(Kind::message_order) ? std::vector<Voices>{voices} : split(voices, orders);
   }
 
   void judge_endings(const Voices& voices) {

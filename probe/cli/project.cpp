@@ -10,7 +10,7 @@
 #include "probe/cli/console.hpp"
 #include "probe/engine/interrupt.hpp"
 #include "probe/script/script.hpp"
-#include "probe/store/accepted.hpp"
+#include "probe/script/accepted.hpp"
 #include "probe/store/captures.hpp"
 
 namespace wireprobe {
@@ -236,6 +236,13 @@ Report report_from_captures(const Options& options, const Script& given, std::ve
   if (stored) append_servers(recording, *stored);
   Comparison comparison = compare(recording, compare_options(options, script));
   return finish_report(options, script, std::move(recording), std::move(comparison));
+}
+
+Report report_from_complete_captures(const Options& options, const Script& script) {
+  Report report = report_from_captures(options, script);
+  if (report.recording.trouble.empty()) return report;
+  std::ranges::for_each(report.recording.trouble, say_trouble);
+  throw Error("the captures are incomplete; run again, or narrow them with --skip or --only");
 }
 
 }  // namespace wireprobe

@@ -54,4 +54,7 @@ Report finish_report(const Options& options, const Script& script, Recording rec
 Report report_from_captures(const Options& options, const Script& script,
                             std::vector<std::string> folders = {});
 
+/// The same, for a command that acts on a finding. Throws Error if there is any trouble.
+Report report_from_complete_captures(const Options& options, const Script& script);
+
 }  // namespace wireprobe

@@ -61,12 +61,7 @@ int run_promote(const Options& options) {
   refuse_overwrite(options.output, options.force);
   const Script script = load_script(options);
   const Server like = server_to_be_like(options, script);
-  const Report report = report_from_captures(options, script);
-  for (const Trouble& trouble : report.recording.trouble) {
-    say((trouble.server.empty() ? "" : trouble.server + ": ") + trouble.message);
-  }
-  if (!report.recording.trouble.empty())
-    throw Error("cannot promote from incomplete captures; run again, or narrow with --skip or --only");
+  const Report report = report_from_complete_captures(options, script);
 
   const Finding& finding = find_finding(report.comparison, options.operands.front());
   const PromotedTest test = promote(report, finding,

@@ -1,0 +1,50 @@
+// Every tokeniser accounts for every byte, and two replies that differ always give a finding.
+// The input is one byte of settings, then two replies with "~~" between them.
+#include <cstdint>
+#include <cstdlib>
+
+#include "diff/compare.hpp"
+#include "diff/tokens/reply.hpp"
+
+namespace {
+
+using namespace wireprobe;
+
+void require_lossless(const Entry& entry, const Hints& hints) {
+  std::size_t done = 0;
+  const Reply reply = tokenise(entry, {}, hints);
+  for (const Message& message : reply.messages) {
+    if (message.root.extent.begin != done) std::abort();
+    done = message.root.extent.end;
+  }
+  if (done != entry.bytes.size()) std::abort();
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  if (size == 0) return -1;
+  const std::string_view text{reinterpret_cast<const char*>(data) + 1, size - 1};
+  const std::size_t cut = text.find("~~");
+  if (cut == std::string_view::npos) return -1;
+  const Entry left{.conn = "main", .bytes = Bytes{text.substr(0, cut)}};
+  const Entry right{.conn = "main", .bytes = Bytes{text.substr(cut + 2)}};
+
+  Probe probe{.name = "p", .steps = {{.parts = {{Part::Form::line, (data[0] & 8) != 0 ? "HEAD / HTTP/1.1" : "GET k"}}}}};
+  if ((data[0] & 7U) < names_of(Protocol{}).size()) probe.settings.protocol = static_cast<Protocol>(data[0] & 7);
+  const bool ignores = (data[0] & 16) != 0;
+  if (ignores) probe.settings.ignore = {{.bytes = R"(id.(\w*))"}, {.preset = Preset::http}, {.preset = Preset::http_error_pages}};
+  require_lossless(left, {.protocol = probe.settings.protocol});
+
+  Recording recording{{"left", "right"}, {probe}, {{{{{{left}}}}, {{{{right}}}}}}};
+  const bool has_noise = (data[0] & 32) != 0;
+  if (has_noise) {
+    recording.captures[0][0].samples.push_back({{right}});
+    recording.captures[0][1].samples.push_back({{left}});
+  }
+  const Comparison comparison = compare(recording);
+  if (!ignores && !has_noise && comparison.findings.empty() != (left == right)) std::abort();
+  for (const Finding& finding : comparison.findings) acceptance_of(recording, finding, "");
+  unsteady_spans(recording, 0, 0, 0);
+  return 0;
+}

@@ -1,0 +1,114 @@
+#include <gtest/gtest.h>
+
+#include "tests/unit/diff/recordings.hpp"
+
+namespace wireprobe {
+namespace {
+
+Bytes timed(const std::string& time, const std::string& error = "no") {
+  return R"({"time":)" + time + R"(,"error":")" + error + "\"}\n";
+}
+
+TEST(Noise, AClockOnEveryServerIsSetAside) {
+  const Recording recording =
+      recording_of({{timed("1799000001"), timed("1799000003")}, {timed("1799000002"), timed("1799000004")}});
+  EXPECT_EQ(summary(recording), "");
+  EXPECT_EQ(compare(recording).set_aside.at(0).cause, "noise .time");
+}
+
+TEST(Noise, WhatStandsBesideItStillCounts) {
+  EXPECT_EQ(summary(recording_of({{timed("1799000001"), timed("1799000003")},
+                                  {timed("1799000002", "never"), timed("1799000004", "never")}})),
+            "error-text a|b");
+  EXPECT_EQ(summary(recording_of({{timed("1", "job 81 is lost"), timed("1", "job 17 is lost")},
+                                  {timed("1", "job 52 is late"), timed("1", "job 33 is late")}})),
+            "error-text a|b");
+}
+
+TEST(Noise, ItsShapeStillCounts) {
+  EXPECT_EQ(summary(recording_of({{timed("1799000001"), timed("1799000003")},
+                                  {timed("1799000002000"), timed("1799000004000")}})),
+            "value a|b");
+}
+
+TEST(Noise, VaryingOnOneServerIsUnstableAndComesWithItsRule) {
+  Recording recording = recording_of({{timed("1"), timed("2")}, {timed("1"), timed("1")}});
+  EXPECT_EQ(summary(recording), "unstable a|b");
+  const std::string advice = compare(recording).findings.at(0).advice;
+  ASSERT_TRUE(advice.starts_with("bytes: '")) << advice;
+  recording.probes[0].settings.ignore = {{.bytes = advice.substr(8, advice.size() - 9)}};
+  EXPECT_EQ(summary(recording), "");
+}
+
+TEST(Confirming, ADifferenceThatDoesNotRecurIsRelabelled) {
+  Recording recording = recording_of({{":1\r\n", ":1\r\n"}, {":2\r\n", ":1\r\n"}});
+  for (Capture& capture : recording.captures[0]) capture.samples[0].reused = true;
+  EXPECT_EQ(summary(recording), "unstable a|b");
+}
+
+TEST(Confirming, OneProbeConfirmsAFinding) {
+  Recording recording;
+  for (int probe = 0; probe < 5; ++probe) add_probe(recording, {{R"({"a":1})"}, {R"({"a": 1})"}});
+  EXPECT_EQ(probes_to_confirm(recording, compare(recording), 0), std::vector<std::size_t>{0});
+  EXPECT_FALSE(compare(recording).findings.at(0).confirmed);
+  for (Capture& capture : recording.captures[0]) capture.samples.push_back(capture.samples[0]);
+  EXPECT_TRUE(probes_to_confirm(recording, compare(recording), 1).empty());
+  EXPECT_TRUE(compare(recording).findings.at(0).confirmed);
+}
+
+TEST(Ignoring, APatternHidesItsGroupAlone) {
+  Recording recording = recording_of({{http("200 OK", "", "id=1 up")}, {http("200 OK", "", "id=234 up")}});
+  recording.probes[0].settings.ignore = {{.bytes = R"(id=(\d+))"}};
+  EXPECT_EQ(summary(recording), "");
+  entry_of(recording, 1).bytes = http("200 OK", "", "id=234 down");
+  EXPECT_EQ(summary(recording), "value a|b");
+}
+
+TEST(Ignoring, ThePresetsHideWhatTheySay) {
+  Recording recording = recording_of({{http("404 Not Found", "Server: a\r\nAge: 1\r\n", "gone")},
+                                      {http("404 Missing", "age: 1\r\nConnection: keep-alive\r\n", "<p>no</p>")}});
+  recording.probes[0].settings.ignore = {{.preset = Preset::http}, {.preset = Preset::http_error_pages}};
+  EXPECT_EQ(summary(recording), "");
+  entry_of(recording, 0).bytes = http("404 Not Found", "Age: 2\r\n", "gone");
+  EXPECT_EQ(summary(recording), "value a|b");
+}
+
+CompareOptions accepting_all(const Recording& recording) {
+  CompareOptions options;
+  for (const Finding& finding : compare(recording).findings) {
+    options.accepted.push_back(acceptance_of(recording, finding, "known"));
+  }
+  return options;
+}
+
+TEST(Accepting, HoldsOnlyInThatProbeAndWithThatContent) {
+  Recording recording = recording_of({{R"({"n":1})"}, {R"({"n":2})"}});
+  const CompareOptions options = accepting_all(recording);
+  EXPECT_EQ(summary(recording, options), "");
+  EXPECT_EQ(summary(recording_of({{R"({"n":1})"}, {R"({"n":3})"}}), options), "value a|b");
+  EXPECT_EQ(summary(recording_of({{R"({"n":2})"}, {R"({"n":1})"}}), options), "value a|b");
+  add_probe(recording, {{R"({"n":1})"}, {R"({"n":2})"}});
+  EXPECT_EQ(summary(recording, options), "value a|b");
+}
+
+TEST(Accepting, AReplyIsAcceptedWhole) {
+  const CompareOptions options = accepting_all(recording_of({{":1\r\n"}, {"-ERR no\r\n"}}));
+  EXPECT_EQ(summary(recording_of({{":1\r\n"}, {"-ERR no\r\n"}}), options), "");
+  EXPECT_EQ(summary(recording_of({{":2\r\n"}, {"-ERR no\r\n"}}), options), "reply a|b");
+}
+
+TEST(Accepting, AStyleHoldsEverywhereButOnlyForItsServer) {
+  const CompareOptions options = accepting_all(recording_of({{R"({"a":1})"}, {R"({"a": 1})"}}));
+  Recording recording = recording_of({{"{}"}, {"{}"}});
+  add_probe(recording, {{R"({"b":[1,2]})"}, {R"({"b": [1, 2]})"}});
+  EXPECT_EQ(summary(recording, options), "");
+  EXPECT_EQ(summary(recording_of({{R"({"a": 1})"}, {R"({"a":1})"}}), options), "whitespace a|b");
+}
+
+TEST(Accepting, AnEntryThatNoLongerShowsIsStale) {
+  const CompareOptions options = accepting_all(recording_of({{":1\r\n"}, {":2\r\n"}}));
+  EXPECT_EQ(compare(recording_of({{":1\r\n"}, {":1\r\n"}}), options).stale, std::vector{options.accepted[0].id});
+}
+
+}  // namespace
+}  // namespace wireprobe
