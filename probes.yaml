@@ -134,6 +134,7 @@ probes:
 
   - name: stuck-subscriber
     note: One subscriber stops reading, and is sent more than the kernel will buffer. Are others still served?
+    idle: 200ms
     timeout: 2s
     steps:
       - {conn: stuck, line: *subscribe}

@@ -9,8 +9,8 @@
 #include "diff/report/verdicts.hpp"
 #include "probe/cli/console.hpp"
 #include "probe/engine/interrupt.hpp"
-#include "probe/script/script.hpp"
 #include "probe/script/accepted.hpp"
+#include "probe/script/script.hpp"
 #include "probe/store/captures.hpp"
 
 namespace wireprobe {

@@ -173,10 +173,10 @@ void save_accepted(const std::string& path, const std::vector<Acceptance>& entri
     (old == wanted.end() ? wanted.emplace_back() : *old) = entry;
     text = with_entry(text, path, entry);
     if (reads_as(text, wanted)) continue;
-    throw Error(fmt::format(
-        "{}: cannot add to the file as it is laid out\n"
-        "  Make `accepted:` its last key, and start each entry on a line of its own with \"- \".",
-        path));
+    throw Error(
+        fmt::format("{}: cannot add to the file as it is laid out\n"
+                    "  Make `accepted:` its last key, and start each entry on a line of its own with \"- \".",
+                    path));
   }
   write_file(path, text);
 }

@@ -18,13 +18,13 @@ using Test = Condition::Test;
 class Separator {
  public:
   explicit Separator(const Evidence& evidence) : evidence_(evidence) {
-    for (const Observation& rival : evidence.failing) unseparated_.push_back(&rival);
+    for (const Specimen& rival : evidence.failing) unseparated_.push_back(&rival);
   }
 
   /// Takes the condition if it holds on the passing side.
   bool take(const Condition& condition) {
     if (!holds_for_all(condition, evidence_.passing)) return false;
-    std::erase_if(unseparated_, [&](const Observation* rival) { return !holds(condition, *rival); });
+    std::erase_if(unseparated_, [&](const Specimen* rival) { return !holds(condition, *rival); });
     const auto is_same = [&](const Condition& known) {
       return std::tie(known.test, known.text, known.number, known.wanted) ==
              std::tie(condition.test, condition.text, condition.number, condition.wanted);
@@ -36,7 +36,7 @@ class Separator {
   /// Takes those that get rid of one more rival.
   void take_useful(const std::vector<Condition>& candidates) {
     for (const Condition& condition : candidates) {
-      const auto fails = [&](const Observation* rival) { return !holds(condition, *rival); };
+      const auto fails = [&](const Specimen* rival) { return !holds(condition, *rival); };
       if (std::ranges::any_of(unseparated_, fails)) take(condition);
     }
   }
@@ -47,7 +47,7 @@ class Separator {
 
  private:
   const Evidence& evidence_;
-  std::vector<const Observation*> unseparated_;
+  std::vector<const Specimen*> unseparated_;
 };
 
 bool is_about_bytes(Kind kind) {
@@ -91,9 +91,9 @@ std::optional<std::vector<Condition>> separate(Kind kind, const Step& step, cons
 }
 
 /// Whether the samples of each server are all alike in the compared part, if that is so for every server.
-bool all_have_steadiness(std::span<const Observation> side, const Repetition& repetition, bool steady) {
+bool all_have_steadiness(std::span<const Specimen> side, const Repetition& repetition, bool steady) {
   std::map<std::size_t, std::set<std::vector<std::string_view>>> answers;
-  for (const Observation& each : side) {
+  for (const Specimen& each : side) {
     std::vector<std::string_view> answer{name_of(each.entry().end)};
     if (repetition.pattern.empty()) {
       answer.push_back(each.bytes());
@@ -111,9 +111,9 @@ bool all_have_steadiness(std::span<const Observation> side, const Repetition& re
 std::optional<Repetition> choose_repetition(const Evidence& evidence) {
   std::vector<std::string> patterns;
   for (const auto* side : {&evidence.passing, &evidence.failing}) {
-    for (const Observation& each : *side) {
+    for (const Specimen& each : *side) {
       if (each.marks.empty()) continue;
-      const Field field = field_at(each, each.marks.front());
+      const ReplyField field = field_at(each, each.marks.front());
       if (!field.name.empty()) patterns.push_back(field.lead + R"((?:"[^"]*"|\[[^\]]*|[^,}\r\n]*))");
     }
   }
@@ -132,7 +132,7 @@ std::optional<Repetition> choose_repetition(const Evidence& evidence) {
 
 std::vector<Condition> exact_bytes(const Evidence& evidence) {
   constexpr std::size_t longest_pattern = 4096;
-  const Observation& model = evidence.model();
+  const Specimen& model = evidence.model();
   const std::string_view bytes = model.bytes();
   if (model.gaps.empty()) return {{Test::equals, Bytes{bytes}}};
   std::vector<Condition> conditions;
@@ -166,7 +166,7 @@ bool claim_every_byte(const Recording& recording, Assertion& assertion) {
     for (const std::string& conn : connections_until(probe, step)) {
       Evidence evidence{recording, alone, index, step, conn};
       evidence.add_gaps(recording, index);
-      const Observation& model = evidence.model();
+      const Specimen& model = evidence.model();
       const bool ended_before =
           step > 0 && Seen{*model.transcript, step - 1, conn}.entry().end != Ending::open;
       Claim claim{step, conn, ended_before ? std::vector<Condition>{} : exact_bytes(evidence)};
@@ -180,7 +180,7 @@ bool claim_every_byte(const Recording& recording, Assertion& assertion) {
       }
       for (const Condition& condition : claim.conditions) {
         if (!holds_for_all(condition, evidence.passing)) return false;
-        for (const Observation& rival : evidence.failing) {
+        for (const Specimen& rival : evidence.failing) {
           if (!holds(condition, rival)) failed_samples.emplace(rival.server, rival.sample);
         }
       }

@@ -16,13 +16,13 @@ constexpr std::string_view word_pattern = R"(\b[A-Za-z_]\w{1,39}\b|\b\d{1,20}\b)
 constexpr std::string_view line_pattern = R"([^\r\n"]{1,60}\r?\n)";
 constexpr std::size_t window = 4096;
 
-bool is_steady(const Observation& observation, Span span) {
+bool is_steady(const Specimen& observation, Span span) {
   return std::ranges::none_of(observation.gaps,
                               [&](Span gap) { return gap.begin < span.end && span.begin < gap.end; });
 }
 
 /// The distinct matches that are no noise, from around the first mark. Those inside a mark come first.
-std::vector<std::string_view> pieces(const Observation& observation, std::string_view pattern) {
+std::vector<std::string_view> pieces(const Specimen& observation, std::string_view pattern) {
   constexpr std::size_t most = 40;
   const std::size_t focus = observation.marks.empty() ? 0 : observation.marks.front().begin;
   const std::size_t offset = focus - std::min(focus, window / 2);
@@ -55,7 +55,7 @@ Condition word_condition(std::string_view word) {
 }  // namespace
 
 Conditions order_candidates(const Evidence& evidence) {
-  const Observation& model = evidence.model();
+  const Specimen& model = evidence.model();
   Conditions out;
   for (const std::string_view pattern : {line_pattern, word_pattern}) {
     auto found = pieces(model, pattern);
@@ -65,7 +65,7 @@ Conditions order_candidates(const Evidence& evidence) {
     });
     for (const std::string_view first : found) {
       for (const std::string_view second : found) {
-        const auto is_reversed = [&](const Observation& rival) {
+        const auto is_reversed = [&](const Specimen& rival) {
           return comes_before(rival.bytes(), second, first) && !comes_before(rival.bytes(), first, second);
         };
         if (!comes_before(model.bytes(), first, second) ||
@@ -81,7 +81,7 @@ Conditions order_candidates(const Evidence& evidence) {
 }
 
 Conditions blunt_candidates(const Evidence& evidence) {
-  const Observation& model = evidence.model();
+  const Specimen& model = evidence.model();
   const std::string_view bytes = model.bytes();
   if (bytes.empty()) return {{.test = Test::equals}};
   Conditions out{negated({.test = Test::equals})};
@@ -90,14 +90,14 @@ Conditions blunt_candidates(const Evidence& evidence) {
   if (!is_opaque(bytes, model.marks)) {
     for (const std::string_view word : pieces(model, word_pattern)) out.push_back(word_condition(word));
     if (bytes.size() <= window) out.push_back(line_count);
-    for (const Observation& rival : evidence.failing) {
+    for (const Specimen& rival : evidence.failing) {
       if (rival.sample > 0) continue;
       for (const std::string_view word : pieces(rival, word_pattern))
         out.push_back(negated(word_condition(word)));
     }
     std::ranges::copy(order_candidates(evidence), std::back_inserter(out));
   }
-  for (const Observation& rival : evidence.failing) {
+  for (const Specimen& rival : evidence.failing) {
     std::vector<std::size_t> places{differing_part(bytes, rival.bytes()).begin};
     if (!model.marks.empty()) places.push_back(model.marks.front().begin);
     for (const std::size_t at : places) {
@@ -116,7 +116,7 @@ Conditions blunt_candidates(const Evidence& evidence) {
 }
 
 Conditions ending_candidates(const Evidence& evidence) {
-  const Observation& model = evidence.model();
+  const Specimen& model = evidence.model();
   Conditions out;
   if (model.entry().end != Ending::closed) {
     out.push_back({.test = Test::ending, .text = Bytes{name_of(model.entry().end)}});

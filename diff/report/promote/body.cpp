@@ -141,7 +141,7 @@ class BodyWriter {
     }
   }
 
-  void await(const StepEnd& end) {
+  void await(const StepWait& end) {
     for (const Wait& wait : end.waits) {
       const std::string method = variable(wait.conn) + ".wait_for_";
       switch (wait.what) {

@@ -13,7 +13,7 @@ namespace {
 
 using Test = Condition::Test;
 
-bool test_is_true(const Condition& condition, const Observation& observation) {
+bool test_is_true(const Condition& condition, const Specimen& observation) {
   const std::string_view bytes = observation.bytes();
   const Entry& entry = observation.entry();
   if (!condition.unmet_key.empty()) {
@@ -53,12 +53,12 @@ Condition negated(Condition condition) {
   return condition;
 }
 
-bool holds(const Condition& condition, const Observation& observation) {
+bool holds(const Condition& condition, const Specimen& observation) {
   return test_is_true(condition, observation) == condition.wanted;
 }
 
-bool holds_for_all(const Condition& condition, std::span<const Observation> observations) {
-  return std::ranges::all_of(observations, [&](const Observation& each) { return holds(condition, each); });
+bool holds_for_all(const Condition& condition, std::span<const Specimen> observations) {
+  return std::ranges::all_of(observations, [&](const Specimen& each) { return holds(condition, each); });
 }
 
 bool needs_reply(const Condition& condition) {

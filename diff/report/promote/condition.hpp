@@ -40,8 +40,8 @@ struct Condition {
 
 Condition negated(Condition condition);
 
-bool holds(const Condition& condition, const Observation& observation);
-bool holds_for_all(const Condition& condition, std::span<const Observation> observations);
+bool holds(const Condition& condition, const Specimen& observation);
+bool holds_for_all(const Condition& condition, std::span<const Specimen> observations);
 
 /// Whether it says that something is in the reply, so that silence would fail it.
 bool needs_reply(const Condition& condition);

@@ -8,7 +8,7 @@ namespace wireprobe {
 namespace {
 
 /// A test masks ports, its folder and secrets as they stand, but not their encodings.
-void add_unmaskable_names(const Observation& observation, std::vector<Span>& gaps) {
+void add_unmaskable_names(const Specimen& observation, std::vector<Span>& gaps) {
   static const Regex name{R"(\$\{(?:\$|\w+:[\w+]+)\})"};
   if (observation.transcript->widths.empty()) return;
   for (auto found = name.search(observation.bytes()); found;
@@ -30,8 +30,8 @@ std::vector<Span> merged(std::vector<Span> spans) {
 
 }  // namespace
 
-Observation::Observation(const Recording& recording, std::size_t probe, std::size_t server,
-                         std::size_t sample, std::size_t step, const std::string& conn)
+Specimen::Specimen(const Recording& recording, std::size_t probe, std::size_t server, std::size_t sample,
+                   std::size_t step, const std::string& conn)
     : server(server),
       sample(sample),
       transcript(&recording.captures[probe][server].samples[sample]),
@@ -46,7 +46,7 @@ Observation::Observation(const Recording& recording, std::size_t probe, std::siz
 
 Evidence::Evidence(const Recording& recording, const Sides& sides, std::size_t probe, std::size_t step,
                    const std::string& conn) {
-  const auto observe = [&](std::size_t server, std::vector<Observation>& side) {
+  const auto observe = [&](std::size_t server, std::vector<Specimen>& side) {
     for (std::size_t sample = 0; sample < recording.captures[probe][server].samples.size(); ++sample) {
       side.emplace_back(recording, probe, server, sample, step, conn);
     }
@@ -60,7 +60,7 @@ Evidence::Evidence(const Recording& recording, const Sides& sides, std::size_t p
 
 void Evidence::add_marks(const Occurrence& place) {
   for (auto* side : {&passing, &failing}) {
-    for (Observation& observation : *side) {
+    for (Specimen& observation : *side) {
       for (const Group& group : place.groups) {
         const std::size_t member =
             std::ranges::find(group.servers, observation.server) - group.servers.begin();
@@ -73,7 +73,7 @@ void Evidence::add_marks(const Occurrence& place) {
 
 void Evidence::add_gaps(const Recording& recording, std::size_t probe) {
   for (auto* side : {&passing, &failing}) {
-    for (Observation& observation : *side) {
+    for (Specimen& observation : *side) {
       if (observation.sample > 0 || observation.bytes().empty()) continue;
       const std::size_t entry = &observation.entry() - observation.transcript->entries.data();
       std::vector<Span> gaps = unsteady_spans(recording, probe, observation.server, entry);

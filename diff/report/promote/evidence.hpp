@@ -9,9 +9,9 @@
 namespace wireprobe {
 
 /// What a test would see of one sample of one server, on one connection at the end of one step.
-struct Observation {
-  Observation(const Recording& recording, std::size_t probe, std::size_t server, std::size_t sample,
-              std::size_t step, const std::string& conn);
+struct Specimen {
+  Specimen(const Recording& recording, std::size_t probe, std::size_t server, std::size_t sample,
+           std::size_t step, const std::string& conn);
 
   const Entry& entry() const { return seen.entry(); }
   std::string_view bytes() const { return entry().bytes; }
@@ -44,10 +44,10 @@ struct Evidence {
   void add_gaps(const Recording& recording, std::size_t probe);
 
   /// The first sample of the server to be like.
-  const Observation& model() const { return passing.front(); }
+  const Specimen& model() const { return passing.front(); }
 
-  std::vector<Observation> passing;
-  std::vector<Observation> failing;
+  std::vector<Specimen> passing;
+  std::vector<Specimen> failing;
 };
 
 }  // namespace wireprobe

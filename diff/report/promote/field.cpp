@@ -65,10 +65,10 @@ std::optional<JsonPlace> json_at(std::string_view bytes, Span mark) {
   return place;
 }
 
-Field json_field(const JsonPlace& place) {
+ReplyField json_field(const JsonPlace& place) {
   const JsonNode& node = place.json.nodes[place.node];
   const std::string_view key = node.key.of(place.json.text);
-  Field field{.value = node.span, .name = escape(key), .is_json_container = node.is_container()};
+  ReplyField field{.value = node.span, .name = escape(key), .is_json_container = node.is_container()};
   field.lead = !key.empty() ? Regex::quote(key) + R"(\s*:\s*)" : place.node == 0 ? "" : R"([\[,]\s*)";
   if (node.type == JsonType::number) field.trail = R"(\s*[,}\]])";
   return field;
@@ -86,7 +86,7 @@ std::string header_name_pattern(std::string_view name) {
   return pattern;
 }
 
-std::optional<Field> http_field(std::string_view bytes, Span mark) {
+std::optional<ReplyField> http_field(std::string_view bytes, Span mark) {
   static const Regex header{R"(^([\w-]+):[ \t]*)"};
   static const Regex status{R"(^HTTP/\d\.\d (\d\d\d ?))"};
   if (!bytes.starts_with("HTTP/")) return std::nullopt;
@@ -96,22 +96,23 @@ std::optional<Field> http_field(std::string_view bytes, Span mark) {
   if (mark.end > end + 2) return std::nullopt;
   if (const auto found = header.search(line)) {
     const std::string_view name = found->group.of(line);
-    return Field{"\\n" + header_name_pattern(name) + R"(:[ \t]*)",
-                 {start + found->whole.end, end},
-                 R"(\r?\n)",
-                 escape(name)};
+    return ReplyField{"\\n" + header_name_pattern(name) + R"(:[ \t]*)",
+                      {start + found->whole.end, end},
+                      R"(\r?\n)",
+                      escape(name)};
   }
   const auto found = status.search(line);
   if (!found || mark.begin < start + found->group.begin) return std::nullopt;
   if (mark.begin >= start + found->group.end) {
-    return Field{R"(HTTP/\d\.\d \d+ )", {start + found->group.end, end}, R"(\r?\n)", "the reason phrase"};
+    return ReplyField{
+        R"(HTTP/\d\.\d \d+ )", {start + found->group.end, end}, R"(\r?\n)", "the reason phrase"};
   }
-  return Field{R"(HTTP/\d\.\d )", {mark.begin, std::min(mark.end, end)}, "", "the status"};
+  return ReplyField{R"(HTTP/\d\.\d )", {mark.begin, std::min(mark.end, end)}, "", "the status"};
 }
 
-Field text_field(std::string_view bytes, Span mark) {
+ReplyField text_field(std::string_view bytes, Span mark) {
   while (mark.size() > 1 && is_line_end(bytes[mark.end - 1])) --mark.end;
-  Field field{.value = mark};
+  ReplyField field{.value = mark};
   if (mark.size() == 0) return field;
   if (mark.begin == 0 || bytes[mark.begin - 1] == '\n') {
     field.lead = R"((?:^|\n))";
@@ -128,7 +129,7 @@ Field text_field(std::string_view bytes, Span mark) {
 }
 
 /// Lets any whitespace stand around the punctuation of valid JSON.
-std::string json_pattern(const Observation& observation, Span span, Fit fit) {
+std::string json_pattern(const Specimen& observation, Span span, Fit fit) {
   static const Regex token{R"("(?:[^"\\]|\\.)*"|[{}\[\],:]|[^\s{}\[\],:"]+)"};
   const std::string_view bytes = observation.bytes().substr(0, span.end);
   std::string pattern;
@@ -140,7 +141,7 @@ std::string json_pattern(const Observation& observation, Span span, Fit fit) {
 
 }  // namespace
 
-std::string pattern_with_gaps(const Observation& observation, Span span, Fit fit) {
+std::string pattern_with_gaps(const Specimen& observation, Span span, Fit fit) {
   const std::string_view bytes = observation.bytes();
   std::string pattern;
   for (const Span& gap : observation.gaps) {
@@ -152,14 +153,14 @@ std::string pattern_with_gaps(const Observation& observation, Span span, Fit fit
   return pattern + Regex::quote(span.of(bytes));
 }
 
-std::string Field::pattern(const Observation& observation, Fit fit) const {
+std::string ReplyField::pattern(const Specimen& observation, Fit fit) const {
   return lead +
          (is_json_container ? json_pattern(observation, value, fit)
                             : pattern_with_gaps(observation, value, fit)) +
          trail;
 }
 
-std::string Field::words(const Observation& observation) const {
+std::string ReplyField::words(const Specimen& observation) const {
   const bool varies = std::ranges::any_of(
       observation.gaps, [&](Span gap) { return gap.begin < value.end && value.begin < gap.end; });
   const std::string text = shorten(escape(value.of(observation.bytes()).substr(0, 200)), 60);
@@ -167,13 +168,13 @@ std::string Field::words(const Observation& observation) const {
   return name.empty() ? text : fmt::format("{} as {}", text, name);
 }
 
-Field field_at(const Observation& observation, Span mark) {
+ReplyField field_at(const Specimen& observation, Span mark) {
   const std::string_view bytes = observation.bytes();
   if (const auto place = json_at(bytes, mark)) return json_field(*place);
   return http_field(bytes, mark).value_or(text_field(bytes, mark));
 }
 
-std::vector<std::string_view> keys_at(const Observation& observation, Span mark) {
+std::vector<std::string_view> keys_at(const Specimen& observation, Span mark) {
   const auto place = json_at(observation.bytes(), mark);
   if (!place) return {};
   const JsonNode& node = place->json.nodes[place->node];

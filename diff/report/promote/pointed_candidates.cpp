@@ -21,7 +21,7 @@ Condition matching(std::string pattern, std::string words) {
   return {.test = Test::matches, .text = std::move(pattern), .words = std::move(words)};
 }
 
-std::span<const Span> first_marks(const Observation& observation) {
+std::span<const Span> first_marks(const Specimen& observation) {
   return std::span{observation.marks}.first(std::min(observation.marks.size(), most_marks));
 }
 
@@ -56,7 +56,7 @@ Conditions outcome_candidates(const Evidence& evidence) {
       continue;
     }
     const bool number_matters =
-        found.size() > 1 || std::ranges::any_of(evidence.failing, [&](const Observation& rival) {
+        found.size() > 1 || std::ranges::any_of(evidence.failing, [&](const Specimen& rival) {
           return find_all(match.text, rival.bytes()).size() > 1;
         });
     if (number_matters) present.push_back({Test::count, match.text, found.size(), true, {}, match.words});
@@ -77,9 +77,9 @@ Conditions outcome_candidates(const Evidence& evidence) {
 void add_own_field(const Evidence& evidence, std::size_t index, Fit fit, Conditions& out) {
   std::vector<std::string> patterns;
   std::string words;
-  for (const Observation& own : evidence.passing) {
+  for (const Specimen& own : evidence.passing) {
     if (index >= own.marks.size() || own.marks[index].size() == 0) continue;
-    const Field field = field_at(own, own.marks[index]);
+    const ReplyField field = field_at(own, own.marks[index]);
     if (field.value.size() > longest_value) return;
     if (words.empty()) words = field.words(own);
     const std::string pattern = field.pattern(own, fit);
@@ -89,7 +89,7 @@ void add_own_field(const Evidence& evidence, std::size_t index, Fit fit, Conditi
 }
 
 Conditions field_candidates(const Evidence& evidence) {
-  const Observation& model = evidence.model();
+  const Specimen& model = evidence.model();
   Conditions out;
   for (std::size_t index = 0; index < first_marks(model).size(); ++index) {
     const Span mark = model.marks[index];
@@ -99,13 +99,13 @@ Conditions field_candidates(const Evidence& evidence) {
       continue;
     }
     for (const Fit fit : {Fit::kind, Fit::digits, Fit::loose}) add_own_field(evidence, index, fit, out);
-    if (const Field field = field_at(model, mark); !field.name.empty())
+    if (const ReplyField field = field_at(model, mark); !field.name.empty())
       out.push_back(matching(field.lead, field.name));
   }
-  for (const Observation& rival : evidence.failing) {
+  for (const Specimen& rival : evidence.failing) {
     for (const Span& mark : first_marks(rival)) {
       if (mark.size() == 0) continue;
-      const Field field = field_at(rival, mark);
+      const ReplyField field = field_at(rival, mark);
       if (!field.name.empty()) out.push_back(negated(matching(field.lead, field.name)));
       if (field.value.size() <= longest_value)
         out.push_back(negated(matching(field.pattern(rival, Fit::kind), field.words(rival))));
@@ -117,7 +117,7 @@ Conditions field_candidates(const Evidence& evidence) {
 /// The marked bytes themselves, for a point of style that holds wherever they stand.
 Conditions spelling_candidates(const Evidence& evidence) {
   Conditions out;
-  const Observation& model = evidence.model();
+  const Specimen& model = evidence.model();
   for (const Span& mark : first_marks(model)) {
     if (mark.size() > 0 && mark.size() <= longest_value)
       out.push_back({Test::contains, Bytes{mark.of(model.bytes())}});
@@ -162,7 +162,7 @@ Conditions spacing_candidates(const Evidence& evidence) {
   Conditions out;
   for (const Span& mark : first_marks(evidence.model()))
     out.push_back(spacing_at(evidence.model().bytes(), mark));
-  for (const Observation& rival : evidence.failing) {
+  for (const Specimen& rival : evidence.failing) {
     for (const Span& mark : first_marks(rival)) out.push_back(negated(spacing_at(rival.bytes(), mark)));
   }
   return out;
@@ -178,7 +178,7 @@ Conditions line_end_candidates() {
 }
 
 Conditions key_order_candidates(const Evidence& evidence) {
-  const Observation& model = evidence.model();
+  const Specimen& model = evidence.model();
   Conditions out;
   for (const Span& mark : first_marks(model)) {
     std::vector<std::string> patterns;

@@ -8,17 +8,17 @@ namespace {
 using Test = Condition::Test;
 using For = Wait::For;
 
-bool has_ended(const Observation& each) { return each.entry().end != Ending::open; }
-bool has_bytes(const Observation& each) { return !each.bytes().empty(); }
+bool has_ended(const Specimen& each) { return each.entry().end != Ending::open; }
+bool has_bytes(const Specimen& each) { return !each.bytes().empty(); }
 
 /// The longest end, up to a line's worth, that all replies share and that none has earlier.
-std::optional<Wait> common_end(std::span<const Observation> all) {
+std::optional<Wait> common_end(std::span<const Specimen> all) {
   std::string_view end = all.front().bytes();
   end.remove_prefix(end.size() - std::min<std::size_t>(end.size(), 12));
-  for (const Observation& each : all) {
+  for (const Specimen& each : all) {
     while (!each.bytes().ends_with(end)) end.remove_prefix(1);
   }
-  const auto only_at_end = [&](const Observation& each) {
+  const auto only_at_end = [&](const Specimen& each) {
     return each.bytes().find(end) == each.bytes().size() - end.size();
   };
   if (end.empty() || !std::ranges::all_of(all, only_at_end)) return std::nullopt;
@@ -26,7 +26,7 @@ std::optional<Wait> common_end(std::span<const Observation> all) {
 }
 
 /// A wait that is over just when the last byte of any of these replies has come.
-std::optional<Wait> common_frame(std::span<const Observation> all) {
+std::optional<Wait> common_frame(std::span<const Specimen> all) {
   constexpr std::size_t longest_searched = 1 << 18;
   const std::string_view bytes = all.front().bytes();
   if (!std::ranges::all_of(all, has_bytes)) return std::nullopt;
@@ -34,14 +34,13 @@ std::optional<Wait> common_frame(std::span<const Observation> all) {
     // The number of header lines is just what another HTTP server would change.
     if (bytes.starts_with("HTTP/")) return common_end(all);
     const auto lines = std::ranges::count(bytes, '\n');
-    const auto same_lines = [&](const Observation& each) {
+    const auto same_lines = [&](const Specimen& each) {
       return each.bytes().ends_with('\n') && std::ranges::count(each.bytes(), '\n') == lines;
     };
     if (!is_opaque(bytes) && std::ranges::all_of(all, same_lines))
       return Wait{.what = For::lines, .number = static_cast<std::size_t>(lines)};
   }
-  if (std::ranges::all_of(all,
-                          [&](const Observation& each) { return each.bytes().size() == bytes.size(); })) {
+  if (std::ranges::all_of(all, [&](const Specimen& each) { return each.bytes().size() == bytes.size(); })) {
     return Wait{.what = For::size, .number = bytes.size()};
   }
   return bytes.size() <= longest_searched && !is_opaque(bytes) ? common_end(all) : std::nullopt;
@@ -74,19 +73,19 @@ bool asserts_absence(const Condition& condition) {
 
 }  // namespace
 
-StepEnd plan_step_end(const Recording& recording, const Assertion& assertion, std::size_t index) {
+StepWait plan_step_end(const Recording& recording, const Assertion& assertion, std::size_t index) {
   const Probe& probe = recording.probes[assertion.place.probe];
   const Step& step = probe.steps[index];
   const bool is_last = index == assertion.claims.back().step;
-  StepEnd end;
+  StepWait end;
   if (step.until) end.waits.push_back({step.conn, For::match, *step.until});
   for (const std::string& conn : connections_until(probe, index)) {
     const Claim* claim = find_claim(assertion, index, conn);
     if (is_last && claim == nullptr) continue;
     const Evidence evidence{recording, assertion.sides, assertion.place.probe, index, conn};
-    std::vector<Observation> all = evidence.passing;
+    std::vector<Specimen> all = evidence.passing;
     all.insert(all.end(), evidence.failing.begin(), evidence.failing.end());
-    const auto ends_now = [&](const Observation& each) {
+    const auto ends_now = [&](const Specimen& each) {
       const bool ended_before =
           index > 0 && Seen{*each.transcript, index - 1, conn}.entry().end != Ending::open;
       return has_ended(each) && !ended_before && each.entry().end != Ending::closed;
@@ -96,7 +95,7 @@ StepEnd plan_step_end(const Recording& recording, const Assertion& assertion, st
       end.waits.push_back(std::move(wait));
     };
     if (claim != nullptr) {
-      end.exit = end.exit || std::ranges::none_of(evidence.passing, &Observation::running);
+      end.exit = end.exit || std::ranges::none_of(evidence.passing, &Specimen::running);
       end.silence = end.silence || std::ranges::any_of(claim->conditions, asserts_absence);
     }
     if (std::ranges::all_of(claim != nullptr ? evidence.passing : all, ends_now)) {

@@ -17,7 +17,7 @@ struct Wait {
 };
 
 /// How a test knows that a step is over.
-struct StepEnd {
+struct StepWait {
   std::vector<Wait> waits;
   bool exit = false;     ///< The server ends.
   bool silence = false;  ///< Nothing but time can tell.
@@ -25,6 +25,6 @@ struct StepEnd {
 
 /// Learns from the captures what there is to wait for. Before the assertion, a test must keep step with the
 /// failing servers too, or they would fail for the wrong reason.
-StepEnd plan_step_end(const Recording& recording, const Assertion& assertion, std::size_t step);
+StepWait plan_step_end(const Recording& recording, const Assertion& assertion, std::size_t step);
 
 }  // namespace wireprobe

@@ -12,7 +12,8 @@ namespace wireprobe {
 namespace {
 
 /// Under --only, what was accepted in the other probes stays accepted.
-void keep_unseen_places(Acceptance& entry, const std::vector<Acceptance>& earlier, const Recording& recording) {
+void keep_unseen_places(Acceptance& entry, const std::vector<Acceptance>& earlier,
+                        const Recording& recording) {
   const auto old = std::ranges::find(earlier, entry.id, &Acceptance::id);
   if (old == earlier.end()) return;
   std::ranges::copy_if(old->places, std::back_inserter(entry.places), [&](const AcceptedPlace& place) {
@@ -31,10 +32,12 @@ int accept(const Options& options) {
   std::string summary;
   for (const std::string& prefix : options.operands) {
     const Finding& finding = find_finding(report.comparison, prefix);
-    Acceptance& entry = entries.emplace_back(acceptance_of(report.recording, finding, secrets.apply(options.why)));
+    Acceptance& entry =
+        entries.emplace_back(acceptance_of(report.recording, finding, secrets.apply(options.why)));
     if (is_partial(options)) keep_unseen_places(entry, earlier, report.recording);
-    summary += fmt::format("accepted {} {}\n", entry.id,
-                           is_style(entry.kind) ? "wherever it shows" : "in " + count_of(entry.places.size(), "place"));
+    summary += fmt::format(
+        "accepted {} {}\n", entry.id,
+        is_style(entry.kind) ? "wherever it shows" : "in " + count_of(entry.places.size(), "place"));
   }
   save_accepted(path, entries);
   print(fmt::format("{}wrote {}\n", summary, printable(path)));

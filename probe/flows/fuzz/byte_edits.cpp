@@ -77,15 +77,16 @@ void vary_line_ends(const EditSite& site, std::string_view message, const std::v
 }
 
 void vary_lengths(const EditSite& site, std::string_view message) {
-  const std::vector<Frame> frames = find_frames(message);
+  const std::vector<LengthFrame> frames = find_frames(message);
   for (std::size_t index = 0; index < std::min<std::size_t>(frames.size(), 8); ++index) {
-    const Frame& frame = frames[index];
+    const LengthFrame& frame = frames[index];
     site.replace("length-too-large", telling, frame.length, frame.spell(frame.content.size() + 1));
     site.replace("length-zero", ordinary, frame.length, frame.spell(0));
     if (frame.content.size() > 0) {
       site.replace("length-too-small", telling, frame.length, frame.spell(frame.content.size() - 1));
     }
-    if (frame.form == Frame::Form::decimal) EditSite{site.edits, "length"}.vary_number(message, frame.length);
+    if (frame.form == LengthFrame::Form::decimal)
+      EditSite{site.edits, "length"}.vary_number(message, frame.length);
   }
 }
 
@@ -136,7 +137,7 @@ void add_binary_edits(std::string_view message, std::vector<Edit>& edits) {
     site.replace("ends-here", ordinary, {at, message.size()}, "");
     site.insert("inserted", ordinary, at, "\0"sv);
   }
-  const std::vector<Frame> frames = find_frames(message);
+  const std::vector<LengthFrame> frames = find_frames(message);
   const Span content = frames.empty() ? Span{0, message.size()} : frames[0].content;
   all.vary_text("content-", message, content);
 }

@@ -163,7 +163,7 @@ std::vector<Probe> with_controls(const FuzzCase& input) {
   if (!input.swap) return {probe};
   for (const std::size_t step : mutable_steps(probe)) {
     const Bytes message = message_of(probe, step);
-    for (const Field& field : find_fields(message)) {
+    for (const KeyedMember& field : find_fields(message)) {
       if (field.key.of(message) != input.swap->lookalike) continue;
       std::vector<Probe> probes(3, probe);
       set_message(probes[1], step, replaced(message, field.key, input.swap->real));

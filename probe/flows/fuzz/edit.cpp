@@ -85,8 +85,8 @@ constexpr std::array odd_numbers = std::to_array<Insertion>({
     {"arabic-digit", rare, "\xd9\xa1"},
 });
 
-std::optional<Frame> frame_around(std::string_view message, Span span) {
-  for (const Frame& frame : find_frames(message)) {
+std::optional<LengthFrame> frame_around(std::string_view message, Span span) {
+  for (const LengthFrame& frame : find_frames(message)) {
     if (frame.content.begin <= span.begin && span.end <= frame.content.end) return frame;
   }
   return std::nullopt;

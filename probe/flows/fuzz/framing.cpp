@@ -10,12 +10,12 @@
 namespace wireprobe {
 namespace {
 
-std::optional<Frame> binary_frame(std::string_view message) {
+std::optional<LengthFrame> binary_frame(std::string_view message) {
   for (const std::size_t width : {4, 2, 1}) {
     // Text starts with a byte that could be taken for a length all too easily.
     if (message.size() <= width || (width == 1 && (message[0] >= ' ' || is_space(message[0])))) continue;
-    for (const auto form : {Frame::Form::big_endian, Frame::Form::little_endian}) {
-      const Frame frame{form, {0, width}, {width, message.size()}};
+    for (const auto form : {LengthFrame::Form::big_endian, LengthFrame::Form::little_endian}) {
+      const LengthFrame frame{form, {0, width}, {width, message.size()}};
       const bool fits = frame.content.size() >> (8 * width) == 0;
       if (fits && message.starts_with(frame.spell(frame.content.size()))) return frame;
     }
@@ -30,26 +30,27 @@ Span last_digits(std::string_view message, Span line) {
 }
 
 /// The frame of a line that ends in the length of what stands between it and a later line end.
-std::optional<Frame> counted_line(std::string_view message, const Line& line) {
-  const auto framed = [&](Frame::Form form, Span length, int base) -> std::optional<Frame> {
+std::optional<LengthFrame> counted_line(std::string_view message, const Line& line) {
+  const auto framed = [&](LengthFrame::Form form, Span length, int base) -> std::optional<LengthFrame> {
     const auto size = whole_number(length.of(message), base);
     const std::size_t begin = line.end.end;
     if (!size || *size > message.size() - begin) return std::nullopt;
     if (!message.substr(begin + *size).starts_with("\r\n")) return std::nullopt;
-    return Frame{form, length, {begin, begin + *size}};
+    return LengthFrame{form, length, {begin, begin + *size}};
   };
   if (line.end.size() != 2) return std::nullopt;
   const Span digits = last_digits(message, line.text);
-  if (digits.begin == line.text.begin || digits.size() == 0) return framed(Frame::Form::hex, line.text, 16);
+  if (digits.begin == line.text.begin || digits.size() == 0)
+    return framed(LengthFrame::Form::hex, line.text, 16);
   const char before = message[digits.begin - 1];
   const bool is_header = line.text.of(message).find(": ") != std::string_view::npos;
-  if (before == '$' || (before == ' ' && !is_header)) return framed(Frame::Form::decimal, digits, 10);
-  return framed(Frame::Form::hex, line.text, 16);
+  if (before == '$' || (before == ' ' && !is_header)) return framed(LengthFrame::Form::decimal, digits, 10);
+  return framed(LengthFrame::Form::hex, line.text, 16);
 }
 
 }  // namespace
 
-Bytes Frame::spell(std::size_t size) const {
+Bytes LengthFrame::spell(std::size_t size) const {
   if (form == Form::decimal) return std::to_string(size);
   if (form == Form::hex) return fmt::format("{:x}", size);
   Bytes bytes;
@@ -58,10 +59,10 @@ Bytes Frame::spell(std::size_t size) const {
   return bytes;
 }
 
-std::vector<Frame> find_frames(std::string_view message) {
+std::vector<LengthFrame> find_frames(std::string_view message) {
   if (const auto frame = binary_frame(message)) return {*frame};
   constexpr std::string_view header = "content-length:";
-  std::vector<Frame> frames;
+  std::vector<LengthFrame> frames;
   std::optional<Span> announced;
   for (const Line& line : find_lines(message)) {
     if (!frames.empty() && line.text.begin <= frames.back().content.end) continue;
@@ -70,7 +71,7 @@ std::vector<Frame> find_frames(std::string_view message) {
     } else if (announced && line.text.size() == 0) {
       const auto size = whole_number(announced->of(message));
       if (size && *size <= message.size() - line.end.end) {
-        frames.push_back({Frame::Form::decimal, *announced, {line.end.end, line.end.end + *size}});
+        frames.push_back({LengthFrame::Form::decimal, *announced, {line.end.end, line.end.end + *size}});
       }
       announced.reset();
     } else if (const auto frame = counted_line(message, line)) {

@@ -9,7 +9,7 @@
 namespace wireprobe {
 
 /// Bytes whose length the message states.
-struct Frame {
+struct LengthFrame {
   enum class Form { decimal, hex, big_endian, little_endian };
   Form form = Form::decimal;
   Span length;
@@ -21,7 +21,7 @@ struct Frame {
 
 /// Content-Length bodies, lines whose length ends the line before (RESP bulk strings, memcached values,
 /// chunks), and a binary length at the start that counts all the rest.
-std::vector<Frame> find_frames(std::string_view message);
+std::vector<LengthFrame> find_frames(std::string_view message);
 
 struct Line {
   Span text;

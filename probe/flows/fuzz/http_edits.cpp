@@ -114,7 +114,7 @@ void vary_request_line(std::string_view message, const std::vector<Span>& words,
   version.insert("then-word", rare, words[2].end, " x");
 }
 
-void vary_header(std::string_view message, const Field& header, std::vector<Edit>& edits) {
+void vary_header(std::string_view message, const KeyedMember& header, std::vector<Edit>& edits) {
   const std::string_view name = header.key.of(message);
   const EditSite site{edits, Bytes(name)};
   add_argument_edits(site, message, header.value);
@@ -147,7 +147,7 @@ void add_http_edits(std::string_view message, std::vector<Edit>& edits) {
   const auto blank = std::find_if(first, lines.end(), is_empty);
   const std::size_t head_end = blank == lines.end() ? message.size() : blank->text.begin;
   std::size_t count = 0;
-  for (const Field& field : find_pairs(message)) {
+  for (const KeyedMember& field : find_pairs(message)) {
     const bool is_header = field.key.begin >= first->end.end && field.key.begin < head_end;
     if (is_header && ++count <= most_headers) vary_header(message, field, edits);
   }
@@ -160,7 +160,7 @@ void add_http_edits(std::string_view message, std::vector<Edit>& edits) {
   if (blank->end.end == message.size()) {
     for (const Insertion& body : bodies) site.replace(body.name, body.rank, blank->whole(), body.text);
   }
-  for (const Frame& frame : find_frames(message)) {
+  for (const LengthFrame& frame : find_frames(message)) {
     if (frame.content.begin == blank->end.end) site.vary_text("body-", message, frame.content);
   }
 }

@@ -21,7 +21,7 @@ std::size_t skip(std::string_view message, std::size_t at, std::size_t end, bool
   return at;
 }
 
-std::optional<Field> line_pair(std::string_view message, const Line& line) {
+std::optional<KeyedMember> line_pair(std::string_view message, const Line& line) {
   const std::size_t end = line.text.end;
   std::size_t begin = skip(message, line.text.begin, end, is_blank);
   const bool opens_item = message.substr(begin).starts_with("- ");
@@ -32,14 +32,14 @@ std::optional<Field> line_pair(std::string_view message, const Line& line) {
   const Span value{skip(message, separator + 1, end, is_blank), end};
   const bool is_form = value.of(message).find('&') != std::string_view::npos || line.end.size() == 0;
   if (message[separator] != ':' && (message[separator] != '=' || is_form)) return std::nullopt;
-  if (!opens_item) return Field{key, value, line.whole()};
+  if (!opens_item) return KeyedMember{key, value, line.whole()};
   // The item's next key moves up behind the dash. With none, the item goes.
   const std::size_t next = skip(message, line.end.end, message.size(), is_blank);
   const bool goes_on = next - line.end.end == key.begin - line.text.begin;
-  return Field{key, value, goes_on ? Span{key.begin, next} : line.whole()};
+  return KeyedMember{key, value, goes_on ? Span{key.begin, next} : line.whole()};
 }
 
-void add_word_pairs(std::string_view message, Span line, std::vector<Field>& fields) {
+void add_word_pairs(std::string_view message, Span line, std::vector<KeyedMember>& fields) {
   const auto is_value_byte = [](char byte) { return byte != '&' && byte != ';' && !is_blank(byte); };
   for (std::size_t at = line.begin; at < line.end; ++at) {
     const Span key{at, skip(message, at, line.end, is_key_byte)};
@@ -59,8 +59,8 @@ void add_word_pairs(std::string_view message, Span line, std::vector<Field>& fie
 
 }  // namespace
 
-std::vector<Field> find_pairs(std::string_view message) {
-  std::vector<Field> fields;
+std::vector<KeyedMember> find_pairs(std::string_view message) {
+  std::vector<KeyedMember> fields;
   for (const Line& line : find_lines(message)) {
     if (const auto field = line_pair(message, line)) {
       fields.push_back(*field);
@@ -71,11 +71,11 @@ std::vector<Field> find_pairs(std::string_view message) {
   return fields;
 }
 
-std::vector<Field> find_fields(std::string_view message) {
-  std::vector<Field> fields = find_pairs(message);
+std::vector<KeyedMember> find_fields(std::string_view message) {
+  std::vector<KeyedMember> fields = find_pairs(message);
   for (const Json& json : find_json(message)) {
     const Span root = json.nodes[0].span;
-    std::erase_if(fields, [&](const Field& field) {
+    std::erase_if(fields, [&](const KeyedMember& field) {
       return root.begin <= field.key.begin && field.key.end <= root.end;
     });
     for (std::size_t index = 1; index < json.nodes.size(); ++index) {

@@ -9,7 +9,7 @@
 namespace wireprobe {
 
 /// A key and its value in a message.
-struct Field {
+struct KeyedMember {
   Span key;  ///< Without quotes.
   Span value;
   Span removable;  ///< Without these bytes the message is well formed and lacks the field.
@@ -17,10 +17,10 @@ struct Field {
 
 /// Lines of `key: value` or `key = value`, as in headers, YAML and INI files, and words of `key=value`, as in
 /// a query or a form.
-std::vector<Field> find_pairs(std::string_view message);
+std::vector<KeyedMember> find_pairs(std::string_view message);
 
 /// The members of JSON objects, and the pairs outside them.
-std::vector<Field> find_fields(std::string_view message);
+std::vector<KeyedMember> find_fields(std::string_view message);
 
 struct Lookalike {
   std::string_view name;

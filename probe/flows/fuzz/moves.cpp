@@ -32,7 +32,7 @@ Move throughout(const Edit& edit, const Bytes& word, Span at, std::size_t first)
 /// The values that this step is the first to use, and that a later step uses again.
 std::vector<Span> recurring_values(const Probe& probe, std::size_t step, const Bytes& message) {
   std::vector<Span> values;
-  for (const Field& field : find_fields(message)) values.push_back(field.value);
+  for (const KeyedMember& field : find_fields(message)) values.push_back(field.value);
   if (values.empty()) values = salted_names(message);
   values.resize(std::min(values.size(), most_keys));
   std::vector<bool> recurs(values.size());
@@ -101,10 +101,10 @@ std::vector<Move> cut_moves(const Probe& probe, std::size_t step) {
 
 std::vector<Move> lookalike_moves(const Probe& probe, std::size_t step) {
   const Bytes message = message_of(probe, step);
-  std::vector<Field> fields = find_fields(message);
+  std::vector<KeyedMember> fields = find_fields(message);
   fields.resize(std::min(fields.size(), most_keys));
   std::vector<Move> moves;
-  for (const Field& field : fields) {
+  for (const KeyedMember& field : fields) {
     const Bytes key(field.key.of(message));
     const auto add = [&](const Lookalike& lookalike, Rank rank, const Bytes& value) {
       // A key may matter with one value only, so each value is a place of its own.

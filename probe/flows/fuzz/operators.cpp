@@ -55,7 +55,8 @@ Dialect read_dialect(const std::vector<Probe>& probes, bool resp) {
           members.insert({Bytes(key.of(message)), Bytes(json.raw(child))});
         }
       }
-      const std::vector<Frame> frames = is_resp_array(message) ? find_frames(message) : std::vector<Frame>();
+      const std::vector<LengthFrame> frames =
+          is_resp_array(message) ? find_frames(message) : std::vector<LengthFrame>();
       const Bytes verb(frames.empty() ? message.substr(0, message.find_first_of(" \r\n"))
                                       : frames[0].content.of(message));
       const bool is_word = !verb.empty() && verb.size() <= 32 && is_letter(verb[0]);

@@ -52,9 +52,9 @@ bool cuts_into_plain_string(const Json& json, const Edit& edit) {
 }
 
 void reduce_array(std::vector<Edit>& edits, std::string_view message) {
-  const std::vector<Frame> frames = find_frames(message);
+  const std::vector<LengthFrame> frames = find_frames(message);
   std::vector<std::string_view> words;
-  for (const Frame& frame : frames) {
+  for (const LengthFrame& frame : frames) {
     words.push_back(frame.content.of(message));
     if (frame.content.size() > 12) remove_bytes(edits, frame.content, 7);
   }
@@ -104,7 +104,7 @@ std::vector<Edit> reductions_of(const Probe& probe, std::size_t step) {
     }
   }
   if (lines.size() <= 32) {
-    for (const Field& field : find_pairs(message)) remove(edits, field.removable);
+    for (const KeyedMember& field : find_pairs(message)) remove(edits, field.removable);
   }
 
   const std::vector<Span> names = salted_names(message);

@@ -37,14 +37,14 @@ Bytes resp_array(const std::vector<std::string_view>& words) {
 
 void add_resp_edits(std::string_view message, const Dialect& dialect, std::vector<Edit>& edits) {
   const Span count{1, find_lines(message)[0].text.end};
-  std::vector<Frame> frames = find_frames(message);
+  std::vector<LengthFrame> frames = find_frames(message);
   frames.resize(std::min(frames.size(), whole_number(count.of(message)).value_or(0)));
   EditSite{edits, "count"}.vary_number(message, count);
   if (frames.empty()) return;
 
   std::vector<std::string_view> words;
   words.reserve(frames.size());
-  for (const Frame& frame : frames) words.push_back(frame.content.of(message));
+  for (const LengthFrame& frame : frames) words.push_back(frame.content.of(message));
   const Span command{0, frames.back().content.end + 2};
   const Bytes verb(words[0].substr(0, 24));
   for (std::size_t index = 0; index < std::min(frames.size(), most_arguments); ++index) {

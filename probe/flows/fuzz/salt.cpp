@@ -30,7 +30,7 @@ std::vector<Span> name_spans(std::string_view message) {
     }
   }
   if (is_resp_array(message)) {
-    for (const Frame& frame : find_frames(message)) spans.push_back(frame.content);
+    for (const LengthFrame& frame : find_frames(message)) spans.push_back(frame.content);
   } else if (is_http_request(message)) {
     const std::size_t begin = message.find(' ') + 1;
     spans.push_back({begin, std::min(message.find_first_of("? ", begin), message.size())});

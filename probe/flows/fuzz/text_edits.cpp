@@ -79,7 +79,7 @@ void vary_words(std::string_view message, const Line& line, const Dialect& diale
   site.replace("as-array", telling, line.whole(), resp_array(texts));
 }
 
-void vary_pair(std::string_view message, const Field& field, std::vector<Edit>& edits) {
+void vary_pair(std::string_view message, const KeyedMember& field, std::vector<Edit>& edits) {
   const EditSite site{edits, Bytes(field.key.of(message))};
   add_argument_edits(site, message, field.value);
   vary_quoting(site, message, field.value);
@@ -127,12 +127,12 @@ void add_argument_edits(const EditSite& site, std::string_view message, Span wor
 
 void add_text_edits(std::string_view message, const Dialect& dialect, std::vector<Edit>& edits) {
   const std::vector<Line> lines = find_lines(message);
-  const std::vector<Field> pairs = find_pairs(message);
+  const std::vector<KeyedMember> pairs = find_pairs(message);
   const std::size_t stride = 1 + lines.size() / most_lines;
   for (std::size_t index = 0; index < lines.size(); index += stride) {
     const Span text = lines[index].text;
     bool is_pair = false;
-    for (const Field& field : pairs) {
+    for (const KeyedMember& field : pairs) {
       if (field.key.begin < text.begin || field.key.end > text.end) continue;
       vary_pair(message, field, edits);
       is_pair = is_pair || field.removable.end > text.end;

@@ -51,7 +51,7 @@ std::optional<Bytes> neighbour_of(std::string_view number) {
 
 class Finder {
  public:
-  Finder(std::string_view source, Language language)
+  Finder(std::string_view source, SourceLanguage language)
       : source_(source), language_(language), lexemes_(lex(source, language)) {}
 
   std::vector<Defect> run() {
@@ -63,7 +63,7 @@ class Finder {
       if (inert[index]) continue;
       change_literal(index);
       change_operator(index);
-      if (language_ == Language::python) change_python_test(index);
+      if (language_ == SourceLanguage::python) change_python_test(index);
     }
     std::ranges::stable_sort(defects_, {}, [](const Defect& defect) { return defect.span.begin; });
     return std::move(defects_);
@@ -77,7 +77,7 @@ class Finder {
     const Span span{lexemes_[statement.first].span.begin, lexemes_[statement.last].span.end};
     const std::string_view code = span.of(source_);
     const Bytes line_ends(std::ranges::count(code, '\n'), '\n');
-    const Bytes nothing = language_ == Language::python ? "(" + line_ends + ")" : "{" + line_ends + "}";
+    const Bytes nothing = language_ == SourceLanguage::python ? "(" + line_ends + ")" : "{" + line_ends + "}";
     defects_.push_back({span, nothing, lexemes_[statement.first].line, "«dropped» " + excerpt(code)});
   }
 
@@ -133,15 +133,17 @@ class Finder {
     if (before.is({"operator"})) return;
     const bool after_value = !before.text.empty() && before.ends_value();
     // Without spaces around them, these are more likely to be part of a type.
-    const bool in_type = (language_ == Language::cpp || language_ == Language::rust) &&
+    const bool in_type = (language_ == SourceLanguage::cpp || language_ == SourceLanguage::rust) &&
                          lexeme.is({"<", ">", "&&"}) && !lexeme.spaced;
-    const bool channel = language_ == Language::go && source_.substr(lexeme.span.begin).starts_with("<-");
+    const bool channel =
+        language_ == SourceLanguage::go && source_.substr(lexeme.span.begin).starts_with("<-");
     const bool joins_text = lexeme.is({"+", "+="}) && (before.type == Lexeme::Type::string ||
                                                        at(index + 1).type == Lexeme::Type::string);
     if (after_value && !in_type && !channel && !joins_text) swap(index, binary_swaps);
-    if (language_ == Language::python) return swap(index, python_swaps);
+    if (language_ == SourceLanguage::python) return swap(index, python_swaps);
     swap(index, brace_swaps);
-    const bool macro = language_ == Language::rust && after_value && before.span.end == lexeme.span.begin;
+    const bool macro =
+        language_ == SourceLanguage::rust && after_value && before.span.end == lexeme.span.begin;
     if (lexeme.is({"!"}) && !macro) replace(index, "");
   }
 
@@ -154,7 +156,7 @@ class Finder {
   }
 
   std::string_view source_;
-  Language language_;
+  SourceLanguage language_;
   std::vector<Lexeme> lexemes_;
   std::vector<Defect> defects_;
   bool in_loop_head_ = false;
@@ -165,7 +167,7 @@ Bytes panic_in_each_function(std::string_view source) {
   Bytes planted;
   std::size_t copied = 0;
   bool in_signature = false;
-  const std::vector<Lexeme> lexemes = lex(source, Language::rust);
+  const std::vector<Lexeme> lexemes = lex(source, SourceLanguage::rust);
   for (std::size_t index = 0; index + 1 < lexemes.size(); ++index) {
     const Lexeme& lexeme = lexemes[index];
     if (in_signature && lexeme.is({"(", "["})) index = lexeme.partner;
@@ -188,23 +190,23 @@ Bytes Defect::apply(std::string_view source) const {
   return Bytes(source).replace(span.begin, span.size(), replacement);
 }
 
-std::vector<Defect> find_defects(std::string_view source, Language language) {
+std::vector<Defect> find_defects(std::string_view source, SourceLanguage language) {
   return Finder(source, language).run();
 }
 
-Bytes with_fatal_defect(std::string_view source, Language language) {
+Bytes with_fatal_defect(std::string_view source, SourceLanguage language) {
   switch (language) {
-    case Language::python: return "import os\nos._exit(97)\n";
-    case Language::javascript: {
+    case SourceLanguage::python: return "import os\nos._exit(97)\n";
+    case SourceLanguage::javascript: {
       const std::vector<Lexeme> lexemes = lex(source, language);
       return Bytes(source).insert(lexemes.empty() ? 0 : lexemes.front().span.begin, "process.exit(97);");
     }
-    case Language::cpp:
+    case SourceLanguage::cpp:
       return Bytes(source) +
              "\n\n#ifndef WIREPROBE_FATAL_DEFECT\n#define WIREPROBE_FATAL_DEFECT\n#include <unistd.h>\n"
              "__attribute__((constructor)) static void wireprobe_fatal_defect(void) { _exit(97); }\n#endif\n";
-    case Language::rust: return panic_in_each_function(source);
-    case Language::go: return Bytes(source) + "\nfunc init() { panic(97) }\n";
+    case SourceLanguage::rust: return panic_in_each_function(source);
+    case SourceLanguage::go: return Bytes(source) + "\nfunc init() { panic(97) }\n";
   }
   return Bytes(source);
 }

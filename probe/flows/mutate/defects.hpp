@@ -18,9 +18,9 @@ struct Defect {
 };
 
 /// Every defect that can be planted in the source, in order of position.
-std::vector<Defect> find_defects(std::string_view source, Language language);
+std::vector<Defect> find_defects(std::string_view source, SourceLanguage language);
 
 /// The source with a defect that cannot go unnoticed: it still compiles, but stops the program that runs it.
-Bytes with_fatal_defect(std::string_view source, Language language);
+Bytes with_fatal_defect(std::string_view source, SourceLanguage language);
 
 }  // namespace wireprobe

@@ -22,7 +22,7 @@ bool is_word_byte(char byte) {
 
 class Lexer {
  public:
-  Lexer(std::string_view source, Language language) : source_(source), language_(language) {}
+  Lexer(std::string_view source, SourceLanguage language) : source_(source), language_(language) {}
 
   std::vector<Lexeme> run() {
     if (sees(byte_order_mark)) at_ = byte_order_mark.size();
@@ -35,7 +35,7 @@ class Lexer {
   }
 
  private:
-  bool in(Language language) const { return language_ == language; }
+  bool in(SourceLanguage language) const { return language_ == language; }
   char peek(std::size_t ahead = 0) const {
     return at_ + ahead < source_.size() ? source_[at_ + ahead] : '\0';
   }
@@ -52,7 +52,7 @@ class Lexer {
 
   void skip_line() {
     while (at_ < source_.size() && peek() != '\n') {
-      if (!in(Language::cpp) || !take_continuation()) advance(1);
+      if (!in(SourceLanguage::cpp) || !take_continuation()) advance(1);
     }
   }
 
@@ -65,7 +65,7 @@ class Lexer {
     for (std::size_t depth = 1; depth > 0 && at_ < source_.size();) {
       if (take("*/")) {
         --depth;
-      } else if (in(Language::rust) && take("/*")) {
+      } else if (in(SourceLanguage::rust) && take("/*")) {
         ++depth;
       } else {
         advance(1);
@@ -87,11 +87,11 @@ class Lexer {
       new_line_ = true;
     } else if (is_space(peek()) || peek() == '\f') {
       advance(1);
-    } else if (sees(in(Language::python) ? "#" : "//")) {
+    } else if (sees(in(SourceLanguage::python) ? "#" : "//")) {
       skip_line();
-    } else if (!in(Language::python) && take("/*")) {
+    } else if (!in(SourceLanguage::python) && take("/*")) {
       skip_block_comment();
-    } else if (in(Language::cpp) && new_line_ && peek() == '#') {
+    } else if (in(SourceLanguage::cpp) && new_line_ && peek() == '#') {
       skip_directive();
     } else {
       return take_continuation();
@@ -101,7 +101,7 @@ class Lexer {
 
   /// From after the opening quote to after the closing one.
   void skip_quoted(std::string_view quote) {
-    const bool one_line = quote.size() == 1 && !in(Language::rust);
+    const bool one_line = quote.size() == 1 && !in(SourceLanguage::rust);
     while (at_ < source_.size() && !take(quote) && !(one_line && peek() == '\n')) {
       if (!take_continuation()) advance(peek() == '\\' ? 2 : 1);
     }
@@ -140,17 +140,18 @@ class Lexer {
     while (peek() == '#') advance(1);
     const std::string hashes(source_.substr(start, at_ - start));
     std::string quote(1, peek());
-    if (in(Language::python) && sees(std::string(3, peek()))) quote.assign(3, peek());
+    if (in(SourceLanguage::python) && sees(std::string(3, peek()))) quote.assign(3, peek());
     advance(quote.size());
 
     Lexeme lexeme{.type = Lexeme::Type::string, .content = at_};
-    if (quote == "'" && !in(Language::python) && !in(Language::javascript))
+    if (quote == "'" && !in(SourceLanguage::python) && !in(SourceLanguage::javascript))
       lexeme.type = Lexeme::Type::opaque;
-    if (in(Language::cpp) && prefix.ends_with('R')) {
+    if (in(SourceLanguage::cpp) && prefix.ends_with('R')) {
       skip_past("(");
       const std::size_t delimiter = std::exchange(lexeme.content, at_);
       skip_past(")" + std::string(source_.substr(delimiter, at_ - 1 - delimiter)) + '"');
-    } else if ((in(Language::rust) && prefix.ends_with('r')) || (in(Language::go) && quote == "`")) {
+    } else if ((in(SourceLanguage::rust) && prefix.ends_with('r')) ||
+               (in(SourceLanguage::go) && quote == "`")) {
       skip_past(quote + hashes);
     } else if (quote == "`") {
       skip_template();
@@ -163,7 +164,7 @@ class Lexer {
   bool sees_lifetime() const {
     std::size_t length = 1;
     while (is_word_byte(peek(length))) ++length;
-    return in(Language::rust) && length > 1 && peek(length) != '\'';
+    return in(SourceLanguage::rust) && length > 1 && peek(length) != '\'';
   }
 
   bool sees_quote() const { return peek() == '"' || peek() == '`' || (peek() == '\'' && !sees_lifetime()); }
@@ -172,7 +173,8 @@ class Lexer {
     const std::size_t start = at_;
     while (is_word_byte(peek())) advance(1);
     const Lexeme word{.type = Lexeme::Type::word, .text = source_.substr(start, at_ - start)};
-    const bool raw_rust = in(Language::rust) && word.is({"r", "br", "cr"}) && (sees("#\"") || sees("##"));
+    const bool raw_rust =
+        in(SourceLanguage::rust) && word.is({"r", "br", "cr"}) && (sees("#\"") || sees("##"));
     const bool prefix =
         word.text.size() <= 3 && word.text.find_first_not_of("rRbBfFuULc8") == std::string::npos;
     return raw_rust || (prefix && sees_quote()) ? scan_string(word.text) : word;
@@ -181,7 +183,7 @@ class Lexer {
   void skip_number() {
     const bool hex = sees("0x") || sees("0X");
     while (is_word_byte(peek()) || (peek() == '.' && is_digit(peek(1))) ||
-           (in(Language::cpp) && peek() == '\'' && is_hex_digit(peek(1)))) {
+           (in(SourceLanguage::cpp) && peek() == '\'' && is_hex_digit(peek(1)))) {
       if (hex || !(take("e-") || take("e+") || take("E-") || take("E+"))) advance(1);
     }
   }
@@ -193,7 +195,8 @@ class Lexer {
     }
     if (is_word_byte(peek())) return scan_word();
     if (sees_quote()) return scan_string("");
-    if (in(Language::javascript) && peek() == '/' && (lexemes_.empty() || !lexemes_.back().ends_value())) {
+    if (in(SourceLanguage::javascript) && peek() == '/' &&
+        (lexemes_.empty() || !lexemes_.back().ends_value())) {
       skip_regex();
       return {.type = Lexeme::Type::opaque};
     }
@@ -223,7 +226,7 @@ class Lexer {
   }
 
   std::string_view source_;
-  Language language_;
+  SourceLanguage language_;
   std::size_t at_ = 0;
   bool new_line_ = true;
   std::vector<Lexeme> lexemes_;
@@ -232,9 +235,9 @@ class Lexer {
 
 }  // namespace
 
-std::optional<Language> language_of(std::string_view path) {
-  using enum Language;
-  constexpr std::pair<std::string_view, Language> extensions[] = {
+std::optional<SourceLanguage> language_of(std::string_view path) {
+  using enum SourceLanguage;
+  constexpr std::pair<std::string_view, SourceLanguage> extensions[] = {
       {".py", python}, {".js", javascript}, {".mjs", javascript}, {".cjs", javascript}, {".c", cpp},
       {".cc", cpp},    {".cpp", cpp},       {".cxx", cpp},        {".h", cpp},          {".hh", cpp},
       {".hpp", cpp},   {".rs", rust},       {".go", go}};
@@ -254,6 +257,8 @@ bool Lexeme::ends_value() const {
               "typeof", "yield", "move", "operator"});
 }
 
-std::vector<Lexeme> lex(std::string_view source, Language language) { return Lexer(source, language).run(); }
+std::vector<Lexeme> lex(std::string_view source, SourceLanguage language) {
+  return Lexer(source, language).run();
+}
 
 }  // namespace wireprobe

@@ -9,10 +9,10 @@
 
 namespace wireprobe {
 
-enum class Language { python, javascript, cpp, rust, go };
+enum class SourceLanguage { python, javascript, cpp, rust, go };
 
 /// By the file's extension. C counts as C++.
-std::optional<Language> language_of(std::string_view path);
+std::optional<SourceLanguage> language_of(std::string_view path);
 
 struct Lexeme {
   /// `opaque` is a literal that is left alone, such as a character or a regular expression.
@@ -34,6 +34,6 @@ struct Lexeme {
 };
 
 /// The lexemes of a program, without its comments and preprocessor lines. It takes any bytes.
-std::vector<Lexeme> lex(std::string_view source, Language language);
+std::vector<Lexeme> lex(std::string_view source, SourceLanguage language);
 
 }  // namespace wireprobe

@@ -17,7 +17,7 @@ namespace {
 
 struct Source {
   std::string file;
-  Language language = Language::python;
+  SourceLanguage language = SourceLanguage::python;
   Bytes text;
 };
 

@@ -77,16 +77,16 @@ std::vector<Stretch> droppable_python(const Lexemes& lexemes) {
   return droppable;
 }
 
-bool ends_at_line_break(const Lexemes& lexemes, std::size_t index, Language language) {
-  if (language != Language::go && language != Language::javascript) return false;
+bool ends_at_line_break(const Lexemes& lexemes, std::size_t index, SourceLanguage language) {
+  if (language != SourceLanguage::go && language != SourceLanguage::javascript) return false;
   if (!lexemes[index].ends_value() && !lexemes[index].is({"return"})) return false;
   if (index + 1 == lexemes.size() || lexemes[index + 1].is({"}"})) return true;
   const Lexeme& next = lexemes[index + 1];
-  return next.starts_line && (language == Language::go || next.type == Lexeme::Type::word);
+  return next.starts_line && (language == SourceLanguage::go || next.type == Lexeme::Type::word);
 }
 
 /// The last lexeme of the simple statement that starts at `first`, with its semicolon.
-std::optional<std::size_t> statement_end(const Lexemes& lexemes, std::size_t first, Language language) {
+std::optional<std::size_t> statement_end(const Lexemes& lexemes, std::size_t first, SourceLanguage language) {
   constexpr std::size_t most_groups = 200;
   std::size_t index = first;
   for (std::size_t groups = 0; groups < most_groups && index < lexemes.size(); ++groups, ++index) {
@@ -97,26 +97,27 @@ std::optional<std::size_t> statement_end(const Lexemes& lexemes, std::size_t fir
   return std::nullopt;
 }
 
-std::vector<Stretch> droppable_in_braces(const Lexemes& lexemes, Language language) {
+std::vector<Stretch> droppable_in_braces(const Lexemes& lexemes, SourceLanguage language) {
   std::vector<Stretch> droppable;
   std::vector<std::size_t> open;
   bool at_start = true;
   for (std::size_t index = 0; index < lexemes.size(); ++index) {
     const Lexeme& lexeme = lexemes[index];
-    const bool in_block = open.empty() ? language == Language::javascript : lexemes[open.back()].is({"{"});
+    const bool in_block =
+        open.empty() ? language == SourceLanguage::javascript : lexemes[open.back()].is({"{"});
     if (const auto last = at_start && in_block ? statement_end(lexemes, index, language) : std::nullopt) {
       // In C++, falling off the end of a function is undefined, not a small defect.
       const bool undefined =
-          language == Language::cpp && lexeme.is({"return", "co_return"}) && *last > index + 1;
+          language == SourceLanguage::cpp && lexeme.is({"return", "co_return"}) && *last > index + 1;
       if (!undefined && only_acts(lexemes, {index, *last})) droppable.push_back({index, *last});
     }
     // Go writes semicolons only in the head of a `for`, `if` or `switch`.
-    at_start = lexeme.is({"{", "}", "else"}) || (lexeme.is({";"}) && language != Language::go) ||
+    at_start = lexeme.is({"{", "}", "else"}) || (lexeme.is({";"}) && language != SourceLanguage::go) ||
                ends_at_line_break(lexemes, index, language) ||
                (lexeme.is({":"}) && index + 1 < lexemes.size() && lexemes[index + 1].starts_line);
     if (lexeme.opens()) open.push_back(index);
     if (lexeme.closes() && !open.empty()) {
-      at_start = at_start || (lexeme.is({")"}) && open.back() > 0 && language != Language::go &&
+      at_start = at_start || (lexeme.is({")"}) && open.back() > 0 && language != SourceLanguage::go &&
                               lexemes[open.back() - 1].is({"if", "for", "while"}));
       open.pop_back();
     }
@@ -135,14 +136,14 @@ std::size_t attribute_end(const Lexemes& lexemes, std::size_t index) {
   return last;
 }
 
-std::optional<std::size_t> inert_end(const Lexemes& lexemes, std::size_t index, Language language) {
+std::optional<std::size_t> inert_end(const Lexemes& lexemes, std::size_t index, SourceLanguage language) {
   const Lexeme& lexeme = lexemes[index];
-  if (language == Language::rust)
+  if (language == SourceLanguage::rust)
     return lexeme.is({"#"}) ? attribute_end(lexemes, index) : std::optional<std::size_t>();
   if (lexeme.is({"'use strict'", "\"use strict\""})) return index;
-  if (index + 1 == lexemes.size() || language == Language::cpp) return std::nullopt;
+  if (index + 1 == lexemes.size() || language == SourceLanguage::cpp) return std::nullopt;
   const Lexeme& next = lexemes[index + 1];
-  const bool javascript = language == Language::javascript;
+  const bool javascript = language == SourceLanguage::javascript;
   if (lexeme.is({"import"}) || (javascript && lexeme.is({"require"}) && next.is({"("})) ||
       (javascript && lexeme.is({"from"}) && next.type == Lexeme::Type::string)) {
     return group_end(lexemes, index + 1);
@@ -152,16 +153,17 @@ std::optional<std::size_t> inert_end(const Lexemes& lexemes, std::size_t index, 
 
 }  // namespace
 
-std::vector<Stretch> droppable_statements(const Lexemes& lexemes, Language language) {
-  return language == Language::python ? droppable_python(lexemes) : droppable_in_braces(lexemes, language);
+std::vector<Stretch> droppable_statements(const Lexemes& lexemes, SourceLanguage language) {
+  return language == SourceLanguage::python ? droppable_python(lexemes)
+                                            : droppable_in_braces(lexemes, language);
 }
 
-std::vector<bool> inert_lexemes(const Lexemes& lexemes, Language language) {
+std::vector<bool> inert_lexemes(const Lexemes& lexemes, SourceLanguage language) {
   std::vector<bool> inert(lexemes.size());
   const auto mark = [&](Stretch stretch) {
     std::fill_n(inert.begin() + stretch.first, stretch.last + 1 - stretch.first, true);
   };
-  if (language == Language::python) {
+  if (language == SourceLanguage::python) {
     for (const Stretch& statement : python_statements(lexemes)) {
       const bool docstring =
           std::all_of(&lexemes[statement.first], &lexemes[statement.last] + 1,

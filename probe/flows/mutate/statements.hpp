@@ -13,10 +13,10 @@ struct Stretch {
 };
 
 /// The statements that a program should still compile without: calls, assignments and jumps.
-std::vector<Stretch> droppable_statements(const std::vector<Lexeme>& lexemes, Language language);
+std::vector<Stretch> droppable_statements(const std::vector<Lexeme>& lexemes, SourceLanguage language);
 
 /// For each lexeme, whether it says nothing about what the server does: imports, attributes, docstrings
 /// and Rust's test items.
-std::vector<bool> inert_lexemes(const std::vector<Lexeme>& lexemes, Language language);
+std::vector<bool> inert_lexemes(const std::vector<Lexeme>& lexemes, SourceLanguage language);
 
 }  // namespace wireprobe

@@ -77,7 +77,8 @@ Report roundtrip(Engine& engine, const Script& script, const RoundtripOptions& o
   report.checks = check_cases(filters, script.cases, codecs);
   if (options.generated > 0) {
     const std::vector<Case> examples = passed_cases(script.cases, report.checks);
-    Search search = search_values(filters, generate_cases(options.generated, options.seed, examples), codecs);
+    ValueSearch search =
+        search_values(filters, generate_cases(options.generated, options.seed, examples), codecs);
     std::ranges::move(search.checks, std::back_inserter(report.checks));
     if (search.repeats > 0) {
       report.notes.push_back(fmt::format("left out: {} failing in the same way as one shown",

@@ -102,7 +102,7 @@ std::vector<Case> generate_cases(std::size_t count, std::uint64_t seed, const st
   return cases;
 }
 
-Search search_values(Filters& filters, std::vector<Case> cases, const std::vector<Codec>& codecs) {
+ValueSearch search_values(Filters& filters, std::vector<Case> cases, const std::vector<Codec>& codecs) {
   std::vector<Failure> chosen;
   std::set<std::string> repeats;
   for (auto& [symptoms, alike] : sort_failures(filters, cases, codecs)) {

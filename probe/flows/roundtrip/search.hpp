@@ -11,12 +11,12 @@ namespace wireprobe {
 /// value of one of `examples`. A larger count starts with the same values.
 std::vector<Case> generate_cases(std::size_t count, std::uint64_t seed, const std::vector<Case>& examples);
 
-struct Search {
+struct ValueSearch {
   std::vector<Check> checks;
   std::size_t repeats = 0;  ///< Failing values that are left out, because they fail as a listed one does.
 };
 
 /// Checks generated cases, and puts the smallest value that fails in the same way in place of each failure.
-Search search_values(Filters& filters, std::vector<Case> cases, const std::vector<Codec>& codecs);
+ValueSearch search_values(Filters& filters, std::vector<Case> cases, const std::vector<Codec>& codecs);
 
 }  // namespace wireprobe

@@ -28,7 +28,8 @@ std::vector<std::pair<Bytes, Bytes>> styled_replies() {
 bool separates(const Recording& recording) {
   return std::ranges::any_of(compare(recording).findings, [](const Finding& finding) {
     const auto group_of = [&](std::size_t server) {
-      return std::ranges::find_if(finding.groups, [&](const auto& group) { return std::ranges::count(group, server) > 0; });
+      return std::ranges::find_if(finding.groups,
+                                  [&](const auto& group) { return std::ranges::count(group, server) > 0; });
     };
     return group_of(0) != group_of(1) && std::max(group_of(0), group_of(1)) != finding.groups.end();
   });

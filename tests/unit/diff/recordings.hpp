@@ -48,7 +48,8 @@ inline std::string summary(const Recording& recording, const CompareOptions& opt
 }
 
 inline Bytes http(const std::string& status, const std::string& headers, const Bytes& body) {
-  return "HTTP/1.1 " + status + "\r\n" + headers + "Content-Length: " + std::to_string(body.size()) + "\r\n\r\n" + body;
+  return "HTTP/1.1 " + status + "\r\n" + headers + "Content-Length: " + std::to_string(body.size()) +
+         "\r\n\r\n" + body;
 }
 
 }  // namespace wireprobe

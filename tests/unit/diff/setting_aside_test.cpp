@@ -65,8 +65,9 @@ TEST(Ignoring, APatternHidesItsGroupAlone) {
 }
 
 TEST(Ignoring, ThePresetsHideWhatTheySay) {
-  Recording recording = recording_of({{http("404 Not Found", "Server: a\r\nAge: 1\r\n", "gone")},
-                                      {http("404 Missing", "age: 1\r\nConnection: keep-alive\r\n", "<p>no</p>")}});
+  Recording recording =
+      recording_of({{http("404 Not Found", "Server: a\r\nAge: 1\r\n", "gone")},
+                    {http("404 Missing", "age: 1\r\nConnection: keep-alive\r\n", "<p>no</p>")}});
   recording.probes[0].settings.ignore = {{.preset = Preset::http}, {.preset = Preset::http_error_pages}};
   EXPECT_EQ(summary(recording), "");
   entry_of(recording, 0).bytes = http("404 Not Found", "Age: 2\r\n", "gone");
@@ -107,7 +108,8 @@ TEST(Accepting, AStyleHoldsEverywhereButOnlyForItsServer) {
 
 TEST(Accepting, AnEntryThatNoLongerShowsIsStale) {
   const CompareOptions options = accepting_all(recording_of({{":1\r\n"}, {":2\r\n"}}));
-  EXPECT_EQ(compare(recording_of({{":1\r\n"}, {":1\r\n"}}), options).stale, std::vector{options.accepted[0].id});
+  EXPECT_EQ(compare(recording_of({{":1\r\n"}, {":1\r\n"}}), options).stale,
+            std::vector{options.accepted[0].id});
 }
 
 }  // namespace

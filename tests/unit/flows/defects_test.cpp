@@ -9,16 +9,16 @@
 namespace wireprobe {
 namespace {
 
-using enum Language;
+using enum SourceLanguage;
 using Texts = std::vector<std::string>;
 
-Texts mutants(std::string_view source, Language language) {
+Texts mutants(std::string_view source, SourceLanguage language) {
   Texts texts;
   for (const Defect& defect : find_defects(source, language)) texts.push_back(defect.apply(source));
   return texts;
 }
 
-Texts dropped(std::string_view source, Language language) {
+Texts dropped(std::string_view source, SourceLanguage language) {
   Texts texts;
   for (const Defect& defect : find_defects(source, language)) {
     if (defect.description.starts_with("«dropped»")) texts.emplace_back(defect.span.of(source));
@@ -93,7 +93,7 @@ TEST(Defects, AnyTextIsChangedWithoutMovingALine) {
   for (std::size_t round = 0; round < 5000; ++round) {
     std::string source;
     for (std::size_t count = random.below(14); count > 0; --count) source += random.pick(pieces);
-    const auto language = static_cast<Language>(round % 5);
+    const auto language = static_cast<SourceLanguage>(round % 5);
     EXPECT_NO_THROW(with_fatal_defect(source, language)) << source;
     for (const std::string& mutant : mutants(source, language)) {
       EXPECT_NE(mutant, source);

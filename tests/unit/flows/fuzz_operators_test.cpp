@@ -32,7 +32,7 @@ std::set<Bytes> variants_of(const Bytes& message) {
 }
 
 Bytes without_key(const Bytes& message, std::string_view key) {
-  for (const Field& field : find_fields(message)) {
+  for (const KeyedMember& field : find_fields(message)) {
     if (field.key.of(message) == key) return replaced(message, field.removable, "");
   }
   return "no such key";
@@ -75,11 +75,11 @@ TEST(Framing, AnEditKeepsItsLengthFieldRight) {
 
 TEST(Operators, CoverJson) {
   const std::set<Bytes> variants = variants_of("{\"a\":1,\"b\":\"s\"}\r\n");
-  for (const char* text : {R"({"a":2.5,"b":"s"})", R"({"a":-0,"b":"s"})", R"({"a":9007199254740993,"b":"s"})",
-                           R"({"a":NaN,"b":"s"})", R"({"a":"1","b":"s"})", R"({"a":1,"b":"s\ud800"})",
-                           R"({"a":1,"b":[]})", R"({"b":"s"})", R"({"a":1})", R"({"b":"s","a":1})",
-                           R"({"a":1,"a":7,"b":"s"})", R"({"a":1,"b":"s","x":1})", R"({"a":1,"b":"s"}x)", "",
-                           "quit", "\xff\xfe\xfa"}) {
+  for (const char* text :
+       {R"({"a":2.5,"b":"s"})", R"({"a":-0,"b":"s"})", R"({"a":9007199254740993,"b":"s"})",
+        R"({"a":NaN,"b":"s"})", R"({"a":"1","b":"s"})", R"({"a":1,"b":"s\ud800"})", R"({"a":1,"b":[]})",
+        R"({"b":"s"})", R"({"a":1})", R"({"b":"s","a":1})", R"({"a":1,"a":7,"b":"s"})",
+        R"({"a":1,"b":"s","x":1})", R"({"a":1,"b":"s"}x)", "", "quit", "\xff\xfe\xfa"}) {
     EXPECT_TRUE(variants.contains(text + "\r\n"s)) << text;
   }
 }
@@ -119,9 +119,9 @@ TEST(Keys, HaveSevenLookalikes) {
 TEST(Messages, LongRunsAreSpeltWithRepeat) {
   const Bytes message = "set " + Bytes(5000, 'a') + " x\r\n";
   const Probe probe = probe_of({message});
-  EXPECT_EQ(probe.steps[0].parts, (std::vector<Part>{{Part::Form::send, "set "},
-                                                     {Part::Form::send, "a", 5000},
-                                                     {Part::Form::line, " x"}}));
+  EXPECT_EQ(probe.steps[0].parts,
+            (std::vector<Part>{
+                {Part::Form::send, "set "}, {Part::Form::send, "a", 5000}, {Part::Form::line, " x"}}));
   EXPECT_EQ(message_of(probe, 0), message);
 }
 
@@ -133,7 +133,8 @@ TEST(Messages, ACutStaysBetweenTheSameBytes) {
 }
 
 TEST(Salt, GoesInAndOutOfEveryFormat) {
-  const Probe plain = probe_of({"{\"k\":\"k\",\"v\":\"kk\"}\r\n", "*2\r\n$3\r\nGET\r\n$1\r\nk\r\n", "DEL k\r\n"});
+  const Probe plain =
+      probe_of({"{\"k\":\"k\",\"v\":\"kk\"}\r\n", "*2\r\n$3\r\nGET\r\n$1\r\nk\r\n", "DEL k\r\n"});
   const Probe salty = salted(plain, {"k"});
   EXPECT_EQ(message_of(salty, 0), "{\"k\":\"kqzzqz\",\"v\":\"kk\"}\r\n");
   EXPECT_EQ(message_of(salty, 1), "*2\r\n$3\r\nGET\r\n$6\r\nkqzzqz\r\n");
@@ -167,7 +168,8 @@ TEST(Schedule, UndoesWhatWasNeverDoneAndRepeatsItEarly) {
     std::vector<std::vector<Step>> early;
     for (std::size_t number = 0; number < 200; ++number) early.push_back(schedule.at(number).probe.steps);
     EXPECT_GE(std::count(early.begin(), early.end(), std::vector{undo}), 1) << seed;
-    EXPECT_GE(std::count(early.begin(), early.end(), std::vector{queue.steps[0], queue.steps[1], undo, undo}), 1);
+    EXPECT_GE(std::count(early.begin(), early.end(), std::vector{queue.steps[0], queue.steps[1], undo, undo}),
+              1);
   }
 }
 
@@ -241,7 +243,8 @@ TEST(MutateJson, AlwaysGivesJsonWithOneMeaning) {
 TEST(Shrinker, ShrinksEachValueByItsOwnProperty) {
   const std::vector<Bytes> needles{"2.5", "\"!"};
   std::vector<Bytes> values{R"({"a":[1,2.5,3],"b":"text"})", R"([[["!important"]],{"c":null}])"};
-  const Shrinker<Bytes> shrinker{simpler_json, [](const Bytes& text) { return text; }, [&](const auto& trials) {
+  const Shrinker<Bytes> shrinker{simpler_json, [](const Bytes& text) { return text; },
+                                 [&](const auto& trials) {
                                    std::vector<bool> kept;
                                    kept.reserve(trials.size());
                                    for (const auto& trial : trials) {

@@ -105,7 +105,7 @@ TEST(Promote, SeparatesEveryGroupOfEveryFindingInMutatedReplies) {
       for (const std::size_t like : {0, 1}) {
         const Assertion assertion = choose_assertion(report.recording, finding, like, false);
         const auto passes = [&](std::size_t server) {
-          const Observation seen{report.recording, 0, server, 0, 0, "main"};
+          const Specimen seen{report.recording, 0, server, 0, 0, "main"};
           return std::ranges::all_of(assertion.claims.back().conditions,
                                      [&](const Condition& each) { return holds(each, seen); });
         };
