@@ -119,6 +119,8 @@ Reply tokenise(const Entry& entry, const Widths& widths, const Hints& hints, std
     read(size);
     reply.per_datagram.push_back(reply.messages.size() - before);
   }
+  // One datagram says the same as a stream with its bytes.
+  if (entry.datagrams.size() == 1 && done > 0) reply.per_datagram.clear();
   read(entry.bytes.size());
   if (!whole.ignored().empty()) blank_ignored(reply);
   return reply;

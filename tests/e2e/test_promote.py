@@ -272,7 +272,7 @@ def test_a_server_that_runs_already_is_reached_at_its_address(small):
         (["--like", "old", "-o", "test_a"], "--to gtest or --to pytest"),
         (["--like", "old", "--to", "junit", "-o", "test_a.py"], "pytest"),
         (["--like", "old", "--to", "pytest", "-o", "probes.yaml"], "--force"),
-        (["--like", "old", "--captures", "nowhere", "-o", "test_a.py"], "incomplete captures"),
+        (["--like", "old", "--captures", "nowhere", "-o", "test_a.py"], "captures are incomplete"),
     ],
 )
 def test_refusals_say_why_and_write_nothing(small, arguments, message):

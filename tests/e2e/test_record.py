@@ -217,7 +217,7 @@ def test_datagrams_stay_apart(wireprobe):
 
 
 def test_the_example_test_suite(wireprobe):
-    suite = shutil.copy(ROOT / "servers" / "test_queue.py", wireprobe.folder)
+    suite = ROOT / "servers" / "test_queue.py"
     result, script = record(
         wireprobe, QUEUE, sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", suite
     )

@@ -37,7 +37,7 @@ def test_numbers_are_exact_and_a_change_ranks_above_an_error(wireprobe):
 
 
 def test_spelling_and_key_order_do_not_matter(wireprobe):
-    case = {"name": "a", "wire": ' {"b": 15e-1, "a": "\\u00e9"}\n', "value": '{"a":"é","b":1.50}'}
+    case = {"name": "a", "wire": ' {"b": 15e-1, "a": "\\u0436"}\n', "value": '{"a":"ж","b":1.50}'}
     result = roundtrip(wireprobe, {"exact": EXACT}, [case])
     assert result.status == 0
     assert [(check["encoder"], check["result"]) for check in result.report["checks"]] == [(None, "ok")]
