@@ -1,5 +1,6 @@
 #include "probe/cli/console.hpp"
 
+#include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -70,6 +71,16 @@ void show_progress(std::string_view text) {
 
 void say_trouble(const Trouble& trouble) {
   say(trouble.server.empty() ? trouble.message : trouble.server + ": " + trouble.message);
+}
+
+void say_waits(const std::string& server, const ServerFacts& facts) {
+  std::size_t waits = 0;
+  std::string reasons;
+  for (const auto& [reason, count] : facts.waits) {
+    waits += count;
+    reasons += fmt::format("\n  {} because {}", count, reason);
+  }
+  say(fmt::format("{}: waited for in {} of {}{}", server, waits, count_of(facts.steps, "step"), reasons));
 }
 
 bool write_reports(const Report& report, const Options& options) {

@@ -5,6 +5,7 @@
 
 #include "diff/report/report.hpp"
 #include "probe/cli/options.hpp"
+#include "probe/engine/engine.hpp"
 
 namespace wireprobe {
 
@@ -22,6 +23,9 @@ void say(std::string_view message);
 void show_progress(std::string_view text);
 
 void say_trouble(const Trouble& trouble);
+
+/// How often the server had to be waited for, and why.
+void say_waits(const std::string& server, const ServerFacts& facts);
 
 /// Writes the report files that the options ask for, and says whether one of them ("-") was standard output.
 bool write_reports(const Report& report, const Options& options);

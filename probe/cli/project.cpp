@@ -190,6 +190,11 @@ Report start_report(const Options& options, const Script& script, Recording reco
   return report;
 }
 
+void add_facts(Report& report, const Options& options, const std::string& server, const ServerFacts& facts) {
+  if (!facts.program.empty()) report.programs[server] = facts.program;
+  if (options.verbose) say_waits(server, facts);
+}
+
 bool is_partial(const Options& options) { return !options.only.empty() || options.shard.count > 1; }
 
 CompareOptions compare_options(const Options& options, const Script& script) {

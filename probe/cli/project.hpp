@@ -34,6 +34,9 @@ EngineOptions engine_options(const Options& options, const Script& script);
 /// The report that `run` would give for this recording, less the comparison and the verdicts.
 Report start_report(const Options& options, const Script& script, Recording recording);
 
+/// Notes the server's program and, with -v, says why it was waited for.
+void add_facts(Report& report, const Options& options, const std::string& server, const ServerFacts& facts);
+
 /// Whether --only or --shard leaves probes out.
 bool is_partial(const Options& options);
 

@@ -125,7 +125,7 @@ int fuzz(const Options& options) {
 
   Report report = start_report(options, script, std::move(found.recording));
   report.comparison = std::move(found.comparison);
-  report.programs = lab.programs();
+  for (const auto& [name, facts] : lab.facts()) add_facts(report, options, name, facts);
   report.notes.insert(report.notes.end(), found.notes.begin(), found.notes.end());
   if (has_result) add_notes(report, options, *search, interrupted);
   report.rerun.clear();

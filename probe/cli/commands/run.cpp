@@ -17,16 +17,6 @@ void keep_shard(std::vector<Probe>& probes, Shard shard) {
   probes = std::move(kept);
 }
 
-void say_waits(const std::string& server, const ServerFacts& facts) {
-  std::size_t waits = 0;
-  std::string reasons;
-  for (const auto& [reason, count] : facts.waits) {
-    waits += count;
-    reasons += fmt::format("\n  {} because {}", count, reason);
-  }
-  say(fmt::format("{}: waited for in {} of {}{}", server, waits, count_of(facts.steps, "step"), reasons));
-}
-
 int run(const Options& options) {
   Script script = load_script(options);
   require_servers_and_probes(script);
@@ -62,9 +52,7 @@ int run(const Options& options) {
   }
   Report report = finish_report(options, script, std::move(found.recording), std::move(found.comparison));
   for (std::size_t server = 0; server < built.size(); ++server) {
-    const ServerFacts& facts = found.facts[server];
-    if (!facts.program.empty()) report.programs[built[server].name] = facts.program;
-    if (options.verbose) say_waits(built[server].name, facts);
+    add_facts(report, options, built[server].name, found.facts[server]);
   }
   return publish(report, options);
 }

@@ -163,7 +163,10 @@ Recording Lab::capture(const std::vector<Probe>& probes, bool reuse) {
 
 Recording Lab::take(Recording recording, const std::vector<ServerFacts>& facts) {
   for (std::size_t server = 0; server < facts.size(); ++server) {
-    if (!facts[server].program.empty()) programs_[servers_[server].name] = facts[server].program;
+    ServerFacts& known = facts_[servers_[server].name];
+    if (known.program.empty()) known.program = facts[server].program;
+    known.steps += facts[server].steps;
+    for (const auto& [reason, count] : facts[server].waits) known.waits[reason] += count;
   }
   for (std::vector<Capture>& captures : recording.captures) {
     std::vector<Capture> all(names_.size());

@@ -36,7 +36,7 @@ class Lab {
 
   const std::vector<std::string>& names() const { return names_; }
   const std::vector<Trouble>& trouble() const { return trouble_; }
-  const std::map<std::string, std::string>& programs() const { return programs_; }
+  const std::map<std::string, ServerFacts>& facts() const { return facts_; }
   bool has_servers() const { return !servers_.empty(); }
   bool heard_anything() const { return heard_anything_; }
 
@@ -51,7 +51,7 @@ class Lab {
   std::vector<std::string> names_;
   bool patient_;
   std::vector<Trouble> trouble_;
-  std::map<std::string, std::string> programs_;
+  std::map<std::string, ServerFacts> facts_;
   std::size_t salts_used_ = 0;
   bool heard_anything_ = false;
   bool saw_chance_ = false;  ///< Some server has answered one case in two ways.
