@@ -21,7 +21,7 @@ using Batch = Span;
 std::size_t reuse_batch_count(std::size_t probes, bool waited_for) {
   // Few starts are the point of reuse, but waiting is best done side by side.
   if (waited_for) return std::min<std::size_t>((probes + 3) / 4, 64);
-  return std::max(std::clamp<std::size_t>(probes / 200 * 2, 1, 4), probes / 1000 * 2);
+  return probes < 50 ? 1 : probes < 400 ? 2 : std::max<std::size_t>(probes / 1000 * 2, 4);
 }
 
 std::size_t most_lanes(const EngineOptions& options, std::span<const Server> servers) {
@@ -45,6 +45,10 @@ class Capturing {
         crew_(pool, usable_cores() + (mode.reuse ? 0 : 1), lanes_),
         trouble_(servers.size()),
         waits_(probes.size(), std::vector<std::size_t>(servers.size())) {
+    // A program on stdio serves one probe, so batches would only leave processors idle.
+    mode_.reuse = mode.reuse && !std::ranges::all_of(servers, [](const Server& server) {
+                    return server.transport == Transport::stdio;
+                  });
     for (const Server& server : servers) result_.recording.servers.push_back(server.name);
     result_.recording.probes.assign(probes.begin(), probes.end());
     result_.recording.captures.assign(probes.size(), std::vector<Capture>(servers.size()));
@@ -81,6 +85,9 @@ class Capturing {
   }
 
   void take_batch(Lane& lane, Batch batch, bool may_split) {
+    while (!mode_.not_before.empty() && Clock::now() < mode_.not_before[batch.begin]) {
+      lane.reactor.run(mode_.not_before[batch.begin]);
+    }
     lane.renew_ports();
     for (std::size_t server = 0; server < servers_.size(); ++server) {
       try {

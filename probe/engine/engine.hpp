@@ -32,6 +32,8 @@ struct CaptureMode {
   bool reuse = false;
   bool patient = false;
   std::optional<Duration> startup;  ///< In place of EngineOptions::startup.
+  /// For each probe, the earliest time at which it may begin; or empty. Not with `reuse`.
+  std::span<const std::chrono::steady_clock::time_point> not_before;
 };
 
 /// What the engine learnt about a server while capturing. It can vary between runs, so it is not stored.

@@ -1,9 +1,6 @@
 #include "probe/flows/examine.hpp"
 
 #include <algorithm>
-#include <thread>
-
-#include "probe/engine/interrupt.hpp"
 
 namespace wireprobe {
 namespace {
@@ -13,17 +10,9 @@ using Clock = std::chrono::steady_clock;
 
 constexpr Duration confirmation_gap = 1s;  // long enough for a clock that counts seconds to move
 
-void sleep_until(Clock::time_point time) {
-  while (Clock::now() < time) {
-    check_interrupt();
-    std::this_thread::sleep_until(std::min(time, Clock::now() + 50ms));
-  }
-}
-
 /// Adds a sample of these probes from a fresh start of each server that is not in trouble.
 void add_samples(Engine& engine, std::span<const Server> servers, const std::vector<std::size_t>& chosen,
                  CaptureMode mode, Recording& recording, std::vector<Clock::time_point>& last_sampled) {
-  for (const std::size_t probe : chosen) sleep_until(last_sampled[probe] + confirmation_gap);
   std::vector<Server> sound;
   std::vector<std::size_t> columns;
   for (std::size_t server = 0; server < servers.size(); ++server) {
@@ -33,7 +22,12 @@ void add_samples(Engine& engine, std::span<const Server> servers, const std::vec
   }
   std::vector<Probe> probes;
   probes.reserve(chosen.size());
-  for (const std::size_t probe : chosen) probes.push_back(recording.probes[probe]);
+  std::vector<Clock::time_point> not_before;
+  for (const std::size_t probe : chosen) {
+    probes.push_back(recording.probes[probe]);
+    not_before.push_back(last_sampled[probe] + confirmation_gap);
+  }
+  mode.not_before = not_before;
 
   Captured captured = engine.capture(sound, probes, mode);
   Recording& again = captured.recording;

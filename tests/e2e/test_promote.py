@@ -12,7 +12,7 @@ import xml.etree.ElementTree as ElementTree
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from conftest import PYTHON, ROOT, SERVERS, Wireprobe
+from conftest import PYTHON, SERVERS, Wireprobe
 
 HOSTILE = '<script>]]>`|\x1b[31m\x00\xffa"""\'\'\')"??/%{name}*/\\'
 PASSWORD = "correct-horse-battery"

@@ -2,7 +2,6 @@
 
 import base64
 import json
-import shutil
 import signal
 import subprocess
 import sys

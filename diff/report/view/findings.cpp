@@ -34,7 +34,8 @@ std::vector<Row> input_rows(const FindingView& view, Room room) {
                     describe_step(view.probe, step, {room.frame.width, room.earlier_rows})});
   }
   const bool sends = view.probe.steps[own].action == Action::send;
-  rows.push_back({sends ? "sent" : "client", describe_step(view.probe, own, room.frame)});
+  rows.push_back(
+      {sends ? "sent" : "client", describe_step(view.probe, own, {room.frame.width, 2 * room.frame.rows})});
   if (view.finding.kind == Kind::expectation) {
     rows.push_back({"expected", wrap(expectation_words(view.probe.steps[own]), room.frame.width)});
   }

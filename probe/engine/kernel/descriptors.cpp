@@ -60,6 +60,17 @@ Value socket_option(const Fd& socket, int level, int name) {
   return value;
 }
 
+/// The real file, and the name that it ran under if that is another: Debian's redis-server is a link.
+std::string program_of(pid_t process) {
+  std::error_code unknown;
+  const auto file = std::filesystem::read_symlink(fmt::format("/proc/{}/exe", process), unknown);
+  const std::string name = ProcFile{fmt::format("/proc/{}/comm", process)}.read().value_or("");
+  const std::string_view bare = std::string_view{name}.substr(0, name.find('\n'));
+  const bool is_alias = !file.filename().string().starts_with(bare) &&
+                        std::filesystem::is_symlink(file.parent_path() / bare, unknown);
+  return is_alias ? fmt::format("{} (as {})", file.string(), bare) : file.string();
+}
+
 }  // namespace
 
 void DescriptorCheck::trust_socket(std::uint64_t inode) { harmless_.insert(socket_target(inode)); }
@@ -144,8 +155,7 @@ std::optional<std::string> program_holding(Tree& tree, std::uint64_t socket_inod
   for (Process& process : tree.processes()) {
     for (const int number : process.descriptors.list().value_or(std::vector<int>{})) {
       if (process.descriptors.read_link(number) != wanted) continue;
-      std::error_code unknown;
-      return std::filesystem::read_symlink(fmt::format("/proc/{}/exe", process.id), unknown);
+      return program_of(process.id);
     }
   }
   return std::nullopt;

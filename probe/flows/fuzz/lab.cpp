@@ -78,6 +78,11 @@ Lab::Lab(Engine& engine, std::vector<Server> servers, bool patient)
   for (const Server& server : servers_) names_.push_back(server.name);
 }
 
+bool Lab::can_reuse() const {
+  return std::ranges::any_of(servers_,
+                             [](const Server& server) { return server.transport != Transport::stdio; });
+}
+
 std::vector<Trial> Lab::screen(std::span<const FuzzCase> cases) {
   Batch batch(cases);
   std::vector<Probe> sent = batch.probes;

@@ -37,6 +37,8 @@ class Lab {
   const std::vector<std::string>& names() const { return names_; }
   const std::vector<Trouble>& trouble() const { return trouble_; }
   const std::map<std::string, ServerFacts>& facts() const { return facts_; }
+  /// False if every server is a program on stdio, which starts anew for each case and keeps no state.
+  bool can_reuse() const;
   bool has_servers() const { return !servers_.empty(); }
   bool heard_anything() const { return heard_anything_; }
 

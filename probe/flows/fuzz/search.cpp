@@ -25,8 +25,7 @@ Search::Search(Engine& engine, const std::vector<Server>& servers, std::vector<P
                SearchOptions options)
     : lab_(engine, servers, options.patient),
       abilities_(abilities_of(servers)),
-      keeps_state_(std::any_of(servers.begin(), servers.end(),
-                               [](const Server& server) { return server.transport != Transport::stdio; })),
+
       probes_(std::move(probes)),
       options_(options) {
   std::erase_if(probes_, [](const Probe& probe) { return probe.steps.size() == probe.setup_steps; });
@@ -35,7 +34,7 @@ Search::Search(Engine& engine, const std::vector<Server>& servers, std::vector<P
 
 void Search::run(const std::function<void()>& on_change) {
   start_ = Clock::now();
-  const Survey surveyed = keeps_state_ ? survey(lab_, probes_) : Survey();
+  const Survey surveyed = lab_.can_reuse() ? survey(lab_, probes_) : Survey();
   for (Probe& probe : probes_) probe = salted(std::move(probe), surveyed.free_names);
   const Schedule schedule(probes_, read_dialect(probes_, surveyed.resp), abilities_, options_.seed);
 
@@ -43,10 +42,14 @@ void Search::run(const std::function<void()>& on_change) {
   for (std::size_t count = 0; lab_.has_servers() && (count = batch_size()) > 0;) {
     screen(schedule, count);
     if (cases_done_ < round_end && !(options_.time && ledger_.waiting() > 0)) continue;
-    follow_up(on_change);
+    confirm_suspects(on_change);
     round_end = cases_done_ + std::min(longest_round, 6 * cases_done_);
+    // Near the end, one shrinking can serve both this round and the last.
+    const bool ends_soon = !options_.time && *options_.cases / options_.shards < round_end + longest_round;
+    if (!ends_soon) shrink_discoveries(on_change);
   }
-  follow_up(on_change);
+  confirm_suspects(on_change);
+  shrink_discoveries(on_change);
 }
 
 std::size_t Search::batch_size() const {
@@ -82,13 +85,12 @@ void Search::screen(const Schedule& schedule, std::size_t count) {
   time_screening_ += Clock::now() - began;
 }
 
-void Search::follow_up(const std::function<void()>& on_change) {
-  const auto out_of_time = [&] { return is_later_than(overtime); };
+void Search::confirm_suspects(const std::function<void()>& on_change) {
   std::vector<Discovery>& discoveries = ledger_.discoveries();
   const std::size_t old = discoveries.size();
   stage_ = Stage::confirming;
   // However late it is, the first suspects are checked: a search that only ran cases would say nothing.
-  for (bool is_first = true; lab_.has_servers() && (is_first || !out_of_time()); is_first = false) {
+  for (bool is_first = true; lab_.has_servers() && (is_first || !is_later_than(overtime)); is_first = false) {
     const std::vector<Ledger::Suspect> suspects = ledger_.next_suspects();
     if (suspects.empty()) break;
     suspects_running_ = suspects.size();
@@ -101,9 +103,14 @@ void Search::follow_up(const std::function<void()>& on_change) {
     suspects_running_ = 0;
     if (discoveries.size() > old) on_change();
   }
-  if (discoveries.size() == old) return;
+}
+
+void Search::shrink_discoveries(const std::function<void()>& on_change) {
+  const std::span fresh = std::span(ledger_.discoveries()).subspan(discoveries_shrunk_);
+  if (fresh.empty()) return;
   stage_ = Stage::shrinking;
-  simplify(lab_, std::span(discoveries).subspan(old), out_of_time);
+  simplify(lab_, fresh, [&] { return is_later_than(overtime); });
+  discoveries_shrunk_ += fresh.size();
   on_change();
 }
 

@@ -46,12 +46,12 @@ class Search {
 
   std::size_t batch_size() const;
   void screen(const Schedule& schedule, std::size_t count);
-  void follow_up(const std::function<void()>& on_change);
+  void confirm_suspects(const std::function<void()>& on_change);
+  void shrink_discoveries(const std::function<void()>& on_change);
   bool is_later_than(double share_of_time) const;
 
   Lab lab_;
   Abilities abilities_;
-  bool keeps_state_;
   std::vector<Probe> probes_;
   SearchOptions options_;
   Ledger ledger_;
@@ -61,6 +61,7 @@ class Search {
   std::size_t cases_done_ = 0;
   std::size_t cases_running_ = 0;
   std::size_t suspects_running_ = 0;
+  std::size_t discoveries_shrunk_ = 0;
 };
 
 }  // namespace wireprobe

@@ -56,7 +56,8 @@ class Sequences {
     add("step-dropped", telling, [=](Probe& probe) { probe.steps.erase(probe.steps.begin() + step); });
     add("step-alone", telling,
         [=](Probe& probe) { probe.steps.erase(probe.steps.begin() + first, probe.steps.begin() + step); });
-    for (const std::size_t times : {1, 2, 20}) {
+    // A longer probe would outlast the timers that runtimes keep, and so be waited for at each step.
+    for (const std::size_t times : {1, 2, 5}) {
       add(times == 1 ? "step-twice" : fmt::format("step-{}-times", times + 1),
           times == 1 ? telling : ordinary, [=](Probe& probe) {
             probe.steps.insert(probe.steps.begin() + step, times, Step(probe.steps[step]));

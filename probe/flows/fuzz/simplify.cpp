@@ -23,6 +23,8 @@ struct Effort {
   std::size_t rounds;
 };
 constexpr Effort on_reused_servers{&Lab::screen, 24, 40};
+/// Where each trial starts a process, one that another's success makes needless is too dear.
+constexpr Effort on_one_shot_programs{&Lab::screen, 1, 400};
 constexpr Effort on_fresh_servers{&Lab::try_fresh, 3, 10};
 
 std::string identity(const FuzzCase& input) {
@@ -105,7 +107,8 @@ void simplify(Lab& lab, std::span<Discovery> discoveries, const std::function<bo
   Discoveries left;
   for (Discovery& discovery : discoveries) left.push_back(&discovery);
   // State that trials leave behind can mislead the first pass. The second is slow and cannot be misled.
-  for (const Effort& effort : {on_reused_servers, on_fresh_servers}) {
+  for (const Effort& effort :
+       {lab.can_reuse() ? on_reused_servers : on_one_shot_programs, on_fresh_servers}) {
     if (out_of_time()) return;
     std::vector<FuzzCase> cases = shrunk(lab, left, effort, out_of_time);
     adopt(lab, left, cases, true);
