@@ -91,13 +91,14 @@ void FieldWalk::compare_member(const Shares& parents, const Shares& members) {
   path_.push_back({&member, parents.front().node});
   if (present.size() < members.size() && !member.implied) {
     Point point = point_here(Kind::value, members, partition_by(members, is_present));
+    const bool has_one_value = all_alike(present, [](const Share& share) { return share.node->raw(); });
     for (std::size_t index = 0; index < members.size(); ++index) {
       Stance& stance = point.stances[index];
       const Node* node = members[index].node;
       const Node& parent = *parents[index].node;
       const std::size_t end = parent.children.empty() ? parent.span.end : parent.children.back().extent.end;
       stance.variant = node != nullptr ? "present" : "absent";
-      if (node == nullptr) stance.label = "absent";
+      if (node == nullptr || !has_one_value) stance.label = stance.variant;
       const Span whole = node != nullptr ? Span{node->extent.begin, node->span.end} : Span{end, end};
       stance.marks = {(node != nullptr ? node : &parent)->source->locate(whole)};
     }

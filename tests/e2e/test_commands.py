@@ -31,7 +31,10 @@ def test_diff_gives_what_run_gave_and_captures_repeat(project):
 def test_servers_can_come_from_the_command_line_alone(wireprobe):
     wireprobe.write({"probes": script("say(me)")["probes"]})
     assert "--server" in wireprobe("run").err
-    assert wireprobe("run", "probes.yaml", "--server", f"a={PAIR['a']}", "--server", f"b={PAIR['b']}").status == 1
+    assert (
+        wireprobe("run", "probes.yaml", "--server", f"a={PAIR['a']}", "--server", f"b={PAIR['b']}").status
+        == 1
+    )
     assert wireprobe("diff").status == 1
     assert wireprobe("diff", "--skip", "b").status == 0
 

@@ -148,12 +148,14 @@ ALLOW_LISTED = ("--servers", ROOT / "examples/strict-reader/allow-listed.yaml")
 FUZZ_READER = ("fuzz", ROOT / READER, "--only", "every-key", "--seed", 1, "--cases", 150, "-o", "found.yaml")
 
 
+@pytest.mark.slow
 def test_fuzz_finds_the_lookalike_key_that_both_readers_skip(wireprobe):
     result = wireprobe.json(*FUZZ_READER)
     ignored = [finding["groups"] for finding in result.report["findings"] if finding["kind"] == "ignored-key"]
     assert [["lenient", "strict"]] in ignored, result.text
 
 
+@pytest.mark.slow
 def test_an_allow_list_closes_that_hole(wireprobe):
     result = wireprobe.json(*FUZZ_READER, *ALLOW_LISTED)
     assert result.report["trouble"] == []

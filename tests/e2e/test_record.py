@@ -166,7 +166,8 @@ def test_curl_with_credentials(wireprobe):
 
 def test_a_password_that_is_cut_by_other_traffic_is_still_hidden(wireprobe):
     client = python(
-        "a, b = connect(), connect(); ask(a, b'PING\\r\\nAUTH first'); ask(b, b'PING\\r\\n'); ask(a, b'second\\r\\n')"
+        "a, b = connect(), connect(); ask(a, b'PING\\r\\nAUTH first'); "
+        "ask(b, b'PING\\r\\n'); ask(a, b'second\\r\\n')"
     )
     result, script = record(wireprobe, REDIS, *client)
     assert result.status == 0, result.text

@@ -29,17 +29,26 @@ def reports(tmp_path_factory):
         "new": canned(same | {"json": ['{"a": 1}\n']}),
         "broken": "echo '<b>no luck</b> ```' >&2; exit 3",
     }
-    probes = [{"name": name, "note": "</pre><img src=x>", "steps": [{"line": name}]} for name in ("odd", "json", "same")]
+    probes = [
+        {"name": name, "note": "</pre><img src=x>", "steps": [{"line": name}]}
+        for name in ("odd", "json", "same")
+    ]
     wireprobe.write({"servers": servers, "probes": probes})
-    wireprobe.result = wireprobe.json("run", "--junit", "junit.xml", "--markdown", "report.md", "--html", "report.html")
-    assert wireprobe.result.status == 2 and wireprobe.result.kinds == ["reply", "whitespace"], wireprobe.result.text
+    wireprobe.result = wireprobe.json(
+        "run", "--junit", "junit.xml", "--markdown", "report.md", "--html", "report.html"
+    )
+    assert wireprobe.result.status == 2 and wireprobe.result.kinds == ["reply", "whitespace"], (
+        wireprobe.result.text
+    )
     wireprobe.ids = [finding["id"] for finding in wireprobe.result.report["findings"]]
     return wireprobe
 
 
 def on_terminal(wireprobe, *arguments, **env):
     ours, theirs = pty.openpty()
-    environment = {name: value for name, value in os.environ.items() if name != "NO_COLOR"} | {"TERM": "xterm"} | env
+    environment = (
+        {name: value for name, value in os.environ.items() if name != "NO_COLOR"} | {"TERM": "xterm"} | env
+    )
     subprocess.run([BINARY, *arguments], cwd=wireprobe.folder, stdout=theirs, env=environment, check=False)
     os.write(theirs, b"(end)")
     output = b""
@@ -76,7 +85,9 @@ def test_json_holds_the_raw_bytes(reports):
 def test_junit_has_findings_as_failures_and_trouble_as_an_error(reports):
     suite = ElementTree.parse(reports.folder / "junit.xml").find("testsuite")
     outcomes = {case.get("name"): [child.tag for child in case] for case in suite.iter("testcase")}
-    assert outcomes == {"trouble with broken": ["error"], "same": ["skipped"]} | {id: ["failure"] for id in reports.ids}
+    assert outcomes == {"trouble with broken": ["error"], "same": ["skipped"]} | {
+        id: ["failure"] for id in reports.ids
+    }
     assert [suite.get(count) for count in ("tests", "failures", "errors", "skipped")] == ["4", "2", "1", "1"]
     assert VISIBLE in suite.find("testcase/failure").text
 
@@ -89,7 +100,9 @@ def test_junit_passes_a_probe_on_which_all_agree(reports):
 def test_markdown_keeps_bytes_in_their_cell_and_its_command_reproduces(reports):
     tokens = MarkdownIt("commonmark").enable("table").parse((reports.folder / "report.md").read_text())
     inline = [child for token in tokens for child in token.children or []]
-    assert VISIBLE.replace(r"\\|", r"\\\x7c") in [each.content for each in inline if each.type == "code_inline"]
+    assert VISIBLE.replace(r"\\|", r"\\\x7c") in [
+        each.content for each in inline if each.type == "code_inline"
+    ]
     assert {each.content for each in tokens + inline if each.type.startswith("html")} <= {"<br>"}
     command = next(token.content for token in tokens if token.info == "sh")
     again = subprocess.run(
@@ -113,14 +126,20 @@ def browser():
 
 def open_page(browser, reports, scripts=True, scheme="light"):
     browser.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": not scripts})
-    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": [{"name": "prefers-color-scheme", "value": scheme}]})
+    browser.execute_cdp_cmd(
+        "Emulation.setEmulatedMedia", {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
+    )
     browser.get((reports.folder / "report.html").as_uri())
     return browser.find_element(By.TAG_NAME, "body")
 
 
 def test_the_page_shows_hostile_bytes_as_text_and_loads_nothing(browser, reports):
     page = open_page(browser, reports)
-    assert VISIBLE in page.text.replace("\n", "") and "<b>no luck</b>" in page.text and "<img src=x>" in page.text
+    assert (
+        VISIBLE in page.text.replace("\n", "")
+        and "<b>no luck</b>" in page.text
+        and "<img src=x>" in page.text
+    )
     assert browser.title.startswith("wireprobe: 3 servers")
     assert len(browser.find_elements(By.TAG_NAME, "script")) == 1
     assert not browser.find_elements(By.CSS_SELECTOR, "[src], link")
@@ -147,5 +166,7 @@ def test_the_filter_hides_findings_but_never_trouble(browser, reports):
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_the_page_follows_the_colour_scheme(browser, reports, scheme):
     page = open_page(browser, reports, scheme=scheme)
-    paper, ink = (int(re.search(r"\d+", page.value_of_css_property(name))[0]) for name in ("background-color", "color"))
+    paper, ink = (
+        int(re.search(r"\d+", page.value_of_css_property(name))[0]) for name in ("background-color", "color")
+    )
     assert paper - ink > 150 if scheme == "light" else ink - paper > 150

@@ -1,4 +1,3 @@
-
 import pytest
 from conftest import PYTHON, ROOT
 
@@ -148,6 +147,7 @@ def test_a_server_that_fails_an_expectation_gets_a_verdict(wireprobe):
         assert [(v["rule"], v["who"], v["verdict"]) for v in verdicts] == [("yes", "wrong", "behind")]
 
 
+@pytest.mark.slow
 def test_the_toon_example(wireprobe):
     result = wireprobe.json("roundtrip", ROOT / "examples" / "toon" / "codecs.yaml", timeout=900)
     assert (result.status, result.report["verdicts"]) == (1, []), result.text

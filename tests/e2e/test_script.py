@@ -52,7 +52,8 @@ def test_the_scripts_in_the_reference_pass(wireprobe):
 
 @pytest.mark.parametrize("locale", ["C", "tr_TR.ISO-8859-9"])
 def test_a_file_from_windows_sends_the_same_bytes_in_any_locale(wireprobe, locale):
-    text = 'servers: {a: {run: cat, transport: stdio}}\nidle: 0.4s\nprobes:\n- name: é\n  steps:\n  - send: "é\\xff"\n  - send: |\n      x\n'
+    text = "servers: {a: {run: cat, transport: stdio}}\nidle: 0.4s\n"
+    text += 'probes:\n- name: é\n  steps:\n  - send: "é\\xff"\n  - send: |\n      x\n'
     (wireprobe.folder / "probes.yaml").write_bytes(b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode())
     assert wireprobe.json("run", env={"LC_ALL": locale}).replies("a") == [b"\xc3\xa9\xff", b"x\n"]
 
@@ -63,7 +64,8 @@ def test_an_error_in_a_file_of_servers_names_that_file(wireprobe):
     result = wireprobe("run", "sub/probes.yaml")
     assert result.status == 2
     assert result.err == (
-        'sub/servers.yaml:2: unknown key "rnu" in a server\n  2 |   rnu: cat\n    |   ^\n  Did you mean "run"?\n'
+        'sub/servers.yaml:2: unknown key "rnu" in a server\n'
+        '  2 |   rnu: cat\n    |   ^\n  Did you mean "run"?\n'
     )
 
 

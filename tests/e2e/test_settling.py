@@ -26,7 +26,9 @@ def test_no_late_reply_is_missed(wireprobe, prefix):
 
 
 def test_an_idle_server_is_not_waited_for(wireprobe):
-    result = play(wireprobe, "say(b'1')", "pass", {"connect": "other"}, {"close": "main"}, idle="1h", timeout="2h")
+    result = play(
+        wireprobe, "say(b'1')", "pass", {"connect": "other"}, {"close": "main"}, idle="1h", timeout="2h"
+    )
     assert "a: waited for in 0 of 4 steps" in result.err
 
 

@@ -12,7 +12,9 @@ def test_endings_are_told_apart(wireprobe, action, end, options):
 
 
 def test_bytes_on_another_connection_belong_to_the_step_that_caused_them(wireprobe):
-    result = play(wireprobe, {"connect": "reader"}, "peers[0].sendall(b'news')", "peers[0].shutdown(1)", "say(b'.')")
+    result = play(
+        wireprobe, {"connect": "reader"}, "peers[0].sendall(b'news')", "peers[0].shutdown(1)", "say(b'.')"
+    )
     assert outline(result) == [
         (1, "reader", b"", "open"),
         (2, "reader", b"news", "open"),
@@ -55,7 +57,9 @@ def test_what_arrived_before_a_write_failed_is_kept(wireprobe):
 
 
 def test_a_paused_connection_is_read_when_it_resumes(wireprobe):
-    result = play(wireprobe, {"connect": "slow"}, {"pause": "slow"}, "peers[0].sendall(b'held')", {"resume": "slow"})
+    result = play(
+        wireprobe, {"connect": "slow"}, {"pause": "slow"}, "peers[0].sendall(b'held')", {"resume": "slow"}
+    )
     assert result.replies("a") == [b"", b"", b"", b"held"]
 
 
@@ -90,7 +94,9 @@ def test_a_flood_is_a_hang_with_its_start_kept(wireprobe):
 
 @pytest.mark.parametrize("prefix", ["", "exec "])
 def test_a_death_is_recorded_in_its_step(wireprobe, prefix):
-    result = play(wireprobe, "say(b'ok')", "os.abort()", {"connect": "late"}, servers={"a": prefix + puppet()})
+    result = play(
+        wireprobe, "say(b'ok')", "os.abort()", {"connect": "late"}, servers={"a": prefix + puppet()}
+    )
     assert [entry.get("died") for entry in result.entries("a")] == [None, "signal 6", None]
     assert result.entries("a")[2]["end"] == "refused"
     assert result.kinds == ["crash"]
@@ -118,7 +124,7 @@ def test_files_environment_and_locale_are_fixed(wireprobe):
     server = {"run": puppet(), "files": {"sub/conf": "port ${PORT}"}, "env": {"WHERE": "${DIR}/sub/conf"}}
     line = (
         "e = os.environ; s = os.stat(e['WHERE']); "
-        "say(f'{open(e[\"WHERE\"]).read()} {s.st_mode:o} {s.st_mtime:.0f} {e[\"LC_ALL\"]} {e[\"TZ\"]}'.encode())"
+        'say(f\'{open(e["WHERE"]).read()} {s.st_mode:o} {s.st_mtime:.0f} {e["LC_ALL"]} {e["TZ"]}\'.encode())'
     )
     wireprobe.write(script(line, servers={"a": server}))
     result = wireprobe.json("run", env={"LC_ALL": "de_DE", "TZ": "Asia/Tokyo"}, umask=0o077)

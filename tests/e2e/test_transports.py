@@ -16,7 +16,9 @@ def over(transport, setup=""):
 
 @pytest.fixture
 def certificate(wireprobe):
-    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem"
+    command = (
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem"
+    )
     subprocess.run([*command.split(), "-subj", "/CN=localhost"], cwd=wireprobe.folder, check=True)
     return wireprobe.folder / "cert.pem"
 
@@ -24,7 +26,7 @@ def certificate(wireprobe):
 @contextmanager
 def running(wireprobe, transport):
     port = free_port()
-    command = "exec " + puppet("listening = 'open(\"up\", \"w\")'", transport)
+    command = "exec " + puppet('listening = \'open("up", "w")\'', transport)
     server = subprocess.Popen(command, shell=True, cwd=wireprobe.folder, env=os.environ | {"PORT": str(port)})
     try:
         wait_until((wireprobe.folder / "up").exists)
@@ -58,7 +60,9 @@ def test_a_missing_close_notify_is_an_ending_of_its_own(wireprobe, certificate):
 
 
 def test_exit_status_is_part_of_a_stdio_transcript(wireprobe):
-    servers = {name: {"run": f"cat; exit {status}", "transport": "stdio"} for name, status in [("a", 0), ("b", 3)]}
+    servers = {
+        name: {"run": f"cat; exit {status}", "transport": "stdio"} for name, status in [("a", 0), ("b", 3)]
+    }
     result = play(wireprobe, {"send": "hi", "then": "shutdown"}, servers=servers)
     assert outline(result, "b") == [(1, "main", b"hi", "fin")]
     assert [result.entries(name)[0]["status"] for name in "ab"] == [0, 3]
@@ -96,7 +100,9 @@ def test_ready_waits_for_the_backend_of_a_forwarder(wireprobe):
         "except OSError: s.close()\n"
         "listening = 'print(\"backend is up\", flush=True)'"
     )
-    result = play(wireprobe, "say(b'1')", servers={"a": {"run": puppet(early), "ready": "is up$"}, "b": puppet(early)})
+    result = play(
+        wireprobe, "say(b'1')", servers={"a": {"run": puppet(early), "ready": "is up$"}, "b": puppet(early)}
+    )
     assert [result.replies(name) for name in "ab"] == [[b"1"], [b""]]
 
 
@@ -112,7 +118,8 @@ def test_stop_ends_a_server_that_lives_outside_the_tree(wireprobe):
 
 
 def test_redis_answers_alike_over_tcp_unix_and_tls(wireprobe, certificate):
-    tls = f"--tls-cert-file {certificate} --tls-key-file {certificate.with_name('key.pem')} --tls-auth-clients no"
+    tls = f"--tls-cert-file {certificate} --tls-key-file {certificate.with_name('key.pem')}"
+    tls += " --tls-auth-clients no"
     servers = {
         "tcp": f"{REDIS} --port $PORT",
         "unix": {"run": f"{REDIS} --port 0 --unixsocket $DIR/socket", "transport": "unix"},

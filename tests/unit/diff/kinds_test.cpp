@@ -95,6 +95,11 @@ TEST(Kinds, FaultsCountEvenIfAllShareThem) {
   EXPECT_EQ(summary(recording), "crash ab");
 }
 
+TEST(Kinds, AGroupIsNotLabelledWithTheValueOfOneMember) {
+  const Comparison comparison = compare(recording_of({{R"({"a":1})"}, {R"({"a":2})"}, {"{}"}}));
+  EXPECT_EQ(comparison.findings.at(0).occurrences[0].groups[0].label, "present");
+}
+
 TEST(Merging, OneSignatureIsOneFindingWithASteadyId) {
   Recording recording = recording_of({{R"({"a":1})"}, {R"({"a": 1})"}});
   const std::string id = compare(recording).findings.at(0).id;
