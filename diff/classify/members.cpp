@@ -148,6 +148,7 @@ void FieldWalk::compare_key_order(const Shares& parents, const std::vector<Share
     std::optional<Preset> hidden = with_hidden ? Preset::http_error_pages : hidden_by();
     if (is_http && judge_.site().requests.hints().http_preset) hidden = Preset::http;
     std::vector<std::string_view> labels;
+    labels.reserve(alike.size());
     for (const std::size_t parent : alike)
       labels.emplace_back(has_sorted_keys(*parents[parent].node) ? "sorted" : "unsorted");
     for (std::size_t place = 0; place < common.size(); ++place) {
@@ -166,6 +167,7 @@ void FieldWalk::compare_key_order(const Shares& parents, const std::vector<Share
   if (!compare_among(everyone, false) && is_http) compare_among(everyone, true);
   const auto with_same_keys = split_by(everyone, [&](std::size_t parent) {
     std::vector<bool> has;
+    has.reserve(members.size());
     for (const Shares& member : members) has.push_back(is_present(member[parent]));
     return has;
   });

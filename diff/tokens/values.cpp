@@ -72,7 +72,7 @@ Bytes number_key(std::string_view text) {
   if (!is_decimal(text)) {
     const bool has_sign = text.starts_with('-') || text.starts_with('+');
     const std::string word = to_lower(text.substr(has_sign ? 1 : 0, 9));
-    if (word == "nan") return word;
+    if (word == "nan") return "nan";
     if (word == "inf" || word == "infinity") return text[0] == '-' ? "-inf" : "inf";
     return {};
   }

@@ -101,7 +101,7 @@ class Capturing {
 
   /// False if the server has to be waited for so often that the batch had better be split.
   bool take_server(Lane& lane, Batch batch, std::size_t server, bool may_split) {
-    constexpr std::size_t waits_that_tell = 3;
+    constexpr std::size_t waits_that_tell = 2;
     std::unique_ptr<Instance> instance;
     std::size_t steps = 0;
     std::size_t waits = 0;

@@ -73,7 +73,7 @@ class Replay {
       if (end.waited_because) result_.waits.push_back(*end.waited_because);
       own.unmet = judge(step, *listening.own);
     }
-    record(std::move(own));
+    record(own);
   }
 
   Instant deadline_from_now() const { return Clock::now() + probe_.settings.timeout; }
@@ -125,7 +125,7 @@ class Replay {
     return unmet;
   }
 
-  void record(Entry own) {
+  void record(const Entry& own) {
     std::vector<Entry>& entries = result_.transcript.entries;
     const std::size_t first = entries.size();
     std::size_t main_entry = first;

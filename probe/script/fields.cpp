@@ -119,7 +119,7 @@ bool Field::flag() const {
 }
 
 std::size_t Field::number(std::size_t most) const {
-  const std::string_view digits = node_->text;
+  const std::string& digits = node_->text;
   std::size_t value = 0;
   const char* const last = digits.data() + digits.size();
   if (std::from_chars(digits.data(), last, value).ptr != last || value < 1 || value > most) {

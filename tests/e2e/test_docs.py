@@ -10,7 +10,7 @@ import pytest
 from conftest import BINARY, ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-SAYS = {"mutate.md": r"score (9\d|100)%", "README.md": "8 findings"}
+SAYS = {"mutate.md": r"score (9\d|100)%", "README.md": "8 findings", "promote.md": "fails on +js"}
 
 
 def commands_in(page):
@@ -36,7 +36,7 @@ def test_commands(page, tmp_path):
         done = subprocess.run(
             ["bash", "-c", command], cwd=tmp_path, env=env, capture_output=True, text=True, check=False
         )
-        said += done.stdout
+        said += done.stdout + done.stderr
         assert done.returncode in (0, 1) and "trouble" not in done.stdout, (
             f"{command}\n{done.stdout}{done.stderr}"
         )

@@ -120,7 +120,7 @@ std::optional<Repetition> choose_repetition(const Evidence& evidence) {
   patterns.emplace_back();
   for (const std::string& pattern : patterns) {
     for (const bool steady : {true, false}) {
-      const Repetition repetition{steady, pattern};
+      Repetition repetition{steady, pattern};
       if (all_have_steadiness(evidence.passing, repetition, steady) &&
           all_have_steadiness(evidence.failing, repetition, !steady)) {
         if (!steady || !evidence.failing.empty()) return repetition;
@@ -234,6 +234,7 @@ Assertion choose_assertion(const Recording& recording, const Finding& finding, s
   constexpr std::size_t most_places = 50;
   const Sides sides = sides_of(recording, finding, like);
   std::vector<const Occurrence*> places;
+  places.reserve(finding.occurrences.size());
   for (const Occurrence& place : finding.occurrences) places.push_back(&place);
   // A server that takes no part in a place would pass or fail there for some other reason.
   std::ranges::stable_sort(places, std::greater{}, [](const Occurrence* place) {

@@ -67,6 +67,7 @@ Conditions outcome_candidates(const Evidence& evidence) {
   present.push_back(negated({.test = Test::equals}));
   if (signs_by_offset.size() > 1 && signs_by_offset.size() <= most_marks) {
     std::vector<std::string> sequence;
+    sequence.reserve(signs_by_offset.size());
     for (const auto& [offset, pattern] : signs_by_offset) sequence.push_back(pattern);
     present.push_back(matching(join(sequence, R"([\s\S]*)"), "its successes and failures in this order"));
   }

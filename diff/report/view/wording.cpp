@@ -181,7 +181,7 @@ std::string expectation_words(const Step& step) {
   return join(words, "; ");
 }
 
-void add_remark(Lines& lines, Piece piece, std::size_t width) {
+void add_remark(Lines& lines, const Piece& piece, std::size_t width) {
   if (piece.text.empty()) return;
   if (lines.empty() || columns(lines.back()) + 2 + columns(piece.text) > width) {
     for (Line& line : wrap(piece.text, width, piece.tone)) lines.push_back(std::move(line));

@@ -36,6 +36,6 @@ Lines describe_step(const Probe& probe, std::size_t step, Frame frame);
 std::string expectation_words(const Step& step);
 
 /// Puts `piece` after the last line, or on a line of its own if that would pass `width`.
-void add_remark(Lines& lines, Piece piece, std::size_t width);
+void add_remark(Lines& lines, const Piece& piece, std::size_t width);
 
 }  // namespace wireprobe

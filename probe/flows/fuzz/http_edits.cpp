@@ -98,7 +98,7 @@ constexpr std::array bodies = std::to_array<Insertion>({
 
 void vary_request_line(std::string_view message, const std::vector<Span>& words, std::vector<Edit>& edits) {
   const auto vary = [&](const char* place, Span word, const auto& others) {
-    const EditSite site{edits, place};
+    EditSite site{edits, place};
     for (const Insertion& other : others) site.replace(other.name, other.rank, word, other.text);
     return site;
   };

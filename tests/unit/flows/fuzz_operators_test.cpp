@@ -165,8 +165,9 @@ TEST(Schedule, UndoesWhatWasNeverDoneAndRepeatsItEarly) {
   const Step undo = queue.steps[2];
   for (std::uint64_t seed = 1; seed <= 3; ++seed) {
     const Schedule schedule = schedule_of({queue}, seed);
-    std::vector<std::vector<Step>> early;
-    for (std::size_t number = 0; number < 200; ++number) early.push_back(schedule.at(number).probe.steps);
+    std::vector<std::vector<Step>> early(200);
+    for (std::size_t number = 0; number < early.size(); ++number)
+      early[number] = schedule.at(number).probe.steps;
     EXPECT_GE(std::count(early.begin(), early.end(), std::vector{undo}), 1) << seed;
     EXPECT_GE(std::count(early.begin(), early.end(), std::vector{queue.steps[0], queue.steps[1], undo, undo}),
               1);
