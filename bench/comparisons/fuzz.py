@@ -18,7 +18,7 @@ def measure(bench: Bench) -> Iterator[Row]:
         found = script.parent / "found.yaml"
         return [bench.wireprobe, "fuzz", script, "--seed", 1, "--cases", cases, "-o", found, "--force"]
 
-    cases = bench.size(30_000, 100)
+    cases = bench.size(15_000, 100)
     pace = cases / seconds_of(fuzz(cases))
     ratio = pace * seconds_a_case
     yield Row(

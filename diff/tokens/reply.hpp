@@ -90,7 +90,7 @@ struct Hints {
 };
 
 /// Beyond so many tokens, the rest of a reply is one opaque token. That bounds the memory.
-constexpr std::size_t most_tokens = 250'000;
+constexpr std::size_t most_tokens = 100'000;
 /// What is nested deeper is one opaque token. That bounds the stack.
 constexpr std::size_t deepest_nesting = 64;
 
