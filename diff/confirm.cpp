@@ -7,7 +7,7 @@ namespace wireprobe {
 namespace {
 
 /// A value with few possibilities can repeat by chance, and so pass for steady on one server.
-constexpr std::size_t samples_for_unstable = 4;
+constexpr std::size_t samples_against_chance = 4;
 constexpr std::size_t most_rounds = 8;
 
 class Planner {
@@ -55,8 +55,9 @@ class Planner {
   bool needs_more_evidence(Kind kind, const Occurrence& place) const {
     if (kind == Kind::unstable) {
       const bool is_cheap = !place.subject.empty() && !place.lapsed;
-      return evidence(place.probe) < (is_cheap ? samples_for_unstable : 2);
+      return evidence(place.probe) < (is_cheap ? samples_against_chance : 2);
     }
+    if (place.amid_noise) return evidence(place.probe) < samples_against_chance;
     if (evidence(place.probe) != 1 || is_style(kind)) return false;
     return place.lapsed || std::ranges::any_of(recording_.captures[place.probe], [&](const Capture& capture) {
              if (capture.samples.size() < 2) return false;

@@ -32,7 +32,8 @@ struct Occurrence {
   Bytes subject;  ///< As Finding::subject, which names only the first occurrence's.
   /// The rest of the reply was not compared between the groups, as it follows from this point.
   bool whole_reply = false;
-  bool confirmed = false;  ///< It showed again on fresh servers.
+  bool amid_noise = false;  ///< It is in a field of which other parts are noise.
+  bool confirmed = false;   ///< It showed again on fresh servers.
   bool accepted = false;
   bool lapsed = false;  ///< It showed on reused servers, and not on fresh ones.
   bool varied = false;  ///< Something in this reply differs between the samples of a server.

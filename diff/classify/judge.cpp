@@ -173,6 +173,7 @@ void Judge::record(const Point& point, Kind kind, std::vector<Position> position
                                               .groups = std::move(groups),
                                               .subject = point.subject,
                                               .whole_reply = point.whole_reply,
+                                              .amid_noise = point.amid_noise,
                                               .shapes = point.shapes}});
 }
 

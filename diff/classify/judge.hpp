@@ -48,6 +48,7 @@ struct Point {
   std::vector<Stance> stances;  ///< By voice. There may be gaps among their groups' numbers.
   std::optional<Preset> hidden_by;
   bool may_be_noise = false;
+  bool amid_noise = false;
   bool whole_reply = false;
   bool one_for_the_run = false;
   Bytes shapes;

@@ -78,6 +78,7 @@ bool FieldWalk::compare_noisy_leaves(const Shares& shares, const Point& point) {
 
   Point noise = point;
   Point rest = point;
+  rest.amid_noise = true;
   const Partition groups =
       partition_by(*steady, [](const SteadyPart& part) { return std::string_view(part.key); });
   for (std::size_t index = 0; index < shares.size(); ++index) {
@@ -90,11 +91,14 @@ bool FieldWalk::compare_noisy_leaves(const Shares& shares, const Point& point) {
     const std::size_t quote = by_words && node.form == Form::quoted ? 1 : 0;
     // Offsets into the decoded text hold for the reply only if decoding changed nothing.
     if (node.raw().substr(quote, node.span.size() - 2 * quote) != values[index].text) continue;
-    noise.stances[index].marks.clear();
-    for (const Span part : (*steady)[index].varying) {
+    const auto in_reply = [&](std::vector<Span> parts) {
       const std::size_t offset = node.span.begin + quote;
-      noise.stances[index].marks.push_back(node.source->locate({offset + part.begin, offset + part.end}));
-    }
+      for (Span& part : parts) part = node.source->locate({offset + part.begin, offset + part.end});
+      return parts;
+    };
+    const SteadyPart& part = (*steady)[index];
+    noise.stances[index].marks = in_reply(part.varying);
+    if (!part.differing.empty()) rest.stances[index].marks = in_reply(part.differing);
   }
   judge_.set_aside_noise(noise);
   judge_.rule(rest);

@@ -91,6 +91,8 @@ void add_shapes(const std::vector<NoisyValue>& values, const std::vector<std::si
     part.label += "<" + shape.description() + ">";
     part.varying.push_back(words[at]);
   }
+  for (std::size_t at = 0; distinct.size() > 1 && at < members.size(); ++at)
+    steady[members[at]].differing.push_back(words[at]);
 }
 
 /// Random bytes now and then repeat by chance. Where so many vary that this is likely, a byte or two between
@@ -138,6 +140,7 @@ std::vector<SteadyPart> steady_words(const std::vector<NoisyValue>& values) {
       const bool varies = std::ranges::any_of(members, [&](std::size_t index) {
         return repeats_server(values, index) && text(index) != text(index - 1);
       });
+      const bool differs = !all_alike(members, text);
       std::vector<Span> words;
       for (const std::size_t index : members) {
         if (varies) {
@@ -145,6 +148,7 @@ std::vector<SteadyPart> steady_words(const std::vector<NoisyValue>& values) {
         } else {
           steady[index].key += text(index);
           steady[index].label += text(index);
+          if (differs) steady[index].differing.push_back(pieces[index][piece]);
         }
       }
       if (varies) add_shapes(values, members, words, steady);

@@ -15,9 +15,10 @@ struct NoisyValue {
 
 /// What is left of such a field when the parts that vary are set aside.
 struct SteadyPart {
-  Bytes key;                  ///< The steady parts, and the rough shape of the others.
-  Bytes label;                ///< The same, for people.
-  std::vector<Span> varying;  ///< Within the text.
+  Bytes key;                    ///< The steady parts, and the rough shape of the others.
+  Bytes label;                  ///< The same, for people.
+  std::vector<Span> varying;    ///< Within the text.
+  std::vector<Span> differing;  ///< The words that tell servers apart all the same, where that is known.
 };
 
 /// Word by word. A server's values must be next to each other.

@@ -1,5 +1,7 @@
 #include "probe/flows/examine.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 
 namespace wireprobe {
@@ -52,6 +54,7 @@ Examination examine(Engine& engine, std::span<const Server> servers, std::span<c
   constexpr std::size_t most_rounds = 12;  // A server in trouble never gives the samples that are asked for.
   for (std::size_t round = 0;; ++round) {
     result.comparison = compare(result.recording, options.compare);
+    ::malloc_trim(0);  // The tokens of a huge reply were small blocks, which its next sample cannot use.
     if (!options.confirm || round == most_rounds) return result;
     const std::vector<std::size_t> doubted = probes_to_confirm(result.recording, result.comparison, round);
     if (doubted.empty()) return result;

@@ -25,6 +25,19 @@ TEST(Noise, WhatStandsBesideItStillCounts) {
             "error-text a|b");
 }
 
+TEST(Noise, AWordThatDiffersAmidItIsMarkedAndSampledAgain) {
+  const auto info = [](const std::string& pid, const std::string& buffer) {
+    return R"({"info":"pid )" + pid + " buffer " + buffer + "\"}\n";
+  };
+  Recording recording =
+      recording_of({{info("157", "0"), info("160", "0")}, {info("158", "8"), info("161", "8")}});
+  const Comparison comparison = compare(recording);
+  const std::vector<Span> marks = comparison.findings.at(0).occurrences.at(0).groups.at(1).marks.at(0);
+  ASSERT_EQ(marks.size(), 1);
+  EXPECT_EQ(marks[0].of(entry_of(recording, 1).bytes), "8");
+  EXPECT_EQ(probes_to_confirm(recording, comparison, 1), std::vector<std::size_t>{0});
+}
+
 TEST(Noise, ItsShapeStillCounts) {
   EXPECT_EQ(summary(recording_of({{timed("1799000001"), timed("1799000003")},
                                   {timed("1799000002000"), timed("1799000004000")}})),
