@@ -16,8 +16,10 @@ using Clock = std::chrono::steady_clock;
 constexpr Duration between_samples{1000};
 /// A hang costs its whole timeout, so the script's own is kept for confirming.
 constexpr Duration screening_timeout{2000};
-/// Two servers that each toss a coin look steadily different once in 8 times with two samples.
-constexpr std::size_t samples_against_chance = 5;
+/// Two servers that each toss a coin look steadily different once in 2^(2n-1) times with n samples. A coin in
+/// a field is tossed in every case, and so gets many more tries than a race in a few.
+constexpr std::size_t samples_against_race = 5;
+constexpr std::size_t samples_against_coin = 12;
 
 /// The probes of many cases, as one batch for the engine.
 struct Batch {
@@ -61,8 +63,6 @@ void append_samples(std::vector<Capture>& captures, std::vector<Capture>& more) 
     for (Transcript& sample : more[server].samples) captures[server].samples.push_back(std::move(sample));
   }
 }
-
-bool is_unstable(const Symptom& symptom) { return symptom.kind == Kind::unstable; }
 
 }  // namespace
 
@@ -121,11 +121,21 @@ std::vector<Trial> Lab::confirm(std::span<const FuzzCase> cases) {
   if (std::any_of(trials.begin(), trials.end(), shows)) std::this_thread::sleep_until(resume);
 
   // examine() confirms a finding in one probe only, and knows nothing of controls.
-  for (std::size_t wanted = 2; wanted <= (saw_chance_ ? samples_against_chance : 2); ++wanted) {
+  for (const std::size_t wanted : {std::size_t{2}, samples_against_race, samples_against_coin}) {
+    if (wanted > samples_needed_) break;
     add_samples(cases, trials, wanted);
-    for (Trial& trial : trials) saw_chance_ = std::erase_if(trial.symptoms, is_unstable) > 0 || saw_chance_;
+    for (Trial& trial : trials) drop_chance(trial);
   }
   return trials;
+}
+
+void Lab::drop_chance(Trial& trial) {
+  std::erase_if(trial.symptoms, [&](const Symptom& symptom) {
+    if (symptom.kind != Kind::unstable) return false;
+    samples_needed_ =
+        std::max(samples_needed_, symptom.subject.empty() ? samples_against_race : samples_against_coin);
+    return true;
+  });
 }
 
 void Lab::add_samples(std::span<const FuzzCase> cases, std::vector<Trial>& trials, std::size_t wanted) {
@@ -133,9 +143,10 @@ void Lab::add_samples(std::span<const FuzzCase> cases, std::vector<Trial>& trial
   std::vector<std::vector<Capture>*> destinations;
   for (Trial& trial : trials) {
     for (std::size_t probe = 0; probe < trial.evidence.probes.size() && !trial.symptoms.empty(); ++probe) {
-      if (sample_count(trial.evidence.captures[probe]) >= wanted) continue;
-      probes.push_back(trial.evidence.probes[probe]);
-      destinations.push_back(&trial.evidence.captures[probe]);
+      for (std::size_t count = sample_count(trial.evidence.captures[probe]); count < wanted; ++count) {
+        probes.push_back(trial.evidence.probes[probe]);
+        destinations.push_back(&trial.evidence.captures[probe]);
+      }
     }
   }
   Recording more = capture(probes, false);

@@ -47,6 +47,7 @@ class Lab {
   /// Takes note of trouble, and returns the recording with a place for every server.
   Recording take(Recording recording, const std::vector<ServerFacts>& facts);
   void add_samples(std::span<const FuzzCase> cases, std::vector<Trial>& trials, std::size_t wanted);
+  void drop_chance(Trial& trial);
 
   Engine& engine_;
   std::vector<Server> servers_;  ///< Those that are not in trouble.
@@ -56,7 +57,7 @@ class Lab {
   std::map<std::string, ServerFacts> facts_;
   std::size_t salts_used_ = 0;
   bool heard_anything_ = false;
-  bool saw_chance_ = false;  ///< Some server has answered one case in two ways.
+  std::size_t samples_needed_ = 2;  ///< More once some server has answered one case in two ways.
 };
 
 }  // namespace wireprobe
