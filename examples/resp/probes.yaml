@@ -50,6 +50,30 @@ probes:
       - {conn: reader, line: XREADGROUP GROUP g c BLOCK 0 STREAMS jobs >}
       - {conn: admin, line: DEL jobs}
 
+  # fuzz found these four, starting from the other probes.
+  - name: inline-byte-ff
+    note: Valkey drops this byte from an inline command, and so deletes another key than the one named.
+    steps:
+      - line: SET jobs 1
+      - line: "DEL jobs\xff"
+
+  - name: multi-twice
+    note: After a second MULTI, Redis runs the transaction and Valkey discards it.
+    steps:
+      - send: [{line: MULTI, repeat: 2}, {line: INCR n}, {line: EXEC}]
+
+  - name: bulk-without-crlf
+    note: Redis skips the two bytes after a string unread; Valkey requires CRLF.
+    steps:
+      - send: "*2\r\n$4\r\nECHO\r\n$2\r\nhi!!"
+
+  - name: publish-long-name-to-self
+    note: Valkey sends the channel's name ahead of the push that should hold it.
+    steps:
+      - *resp3
+      - send: [{send: "SUBSCRIBE "}, &long-name {send: a, repeat: 65000}, {line: ""}]
+      - send: [{send: "PUBLISH "}, *long-name, {line: " hi"}]
+
   # The two agree on the rest.
   - name: resp3-inf
     steps:

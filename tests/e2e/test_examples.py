@@ -73,9 +73,14 @@ def test_committed_captures_are_current(run):
 def test_redis_against_valkey(run):
     found = [(probe, each["kind"]) for each in run(RESP).report["findings"] for probe in each["probes"]]
     assert sorted(found) == [
+        ("bulk-without-crlf", "reply"),
         ("client-setinfo", "reply"),
+        ("inline-byte-ff", "value"),
         ("inline-quote-then-text", "reply"),
+        ("multi-twice", "error-text"),
+        ("multi-twice", "reply"),
         ("noscript-wording", "error-text"),
+        ("publish-long-name-to-self", "reply"),
         ("publish-to-self", "message-order"),
         ("resp3-nan", "number"),
         ("smembers-order", "unstable"),

@@ -1,8 +1,11 @@
 """A step ends early only if nothing more would have come."""
 
 import os
+import socket
 import subprocess
 import sys
+import threading
+import time
 
 import pytest
 from conftest import BINARY, PYTHON, SERVERS
@@ -35,6 +38,26 @@ def test_an_idle_server_is_not_waited_for(wireprobe):
 def test_a_timer_due_in_a_later_step_is_not_lost(wireprobe):
     result = play(wireprobe, "threading.Timer(0.9, say, [b'late']).start()", "pass", idle="600ms")
     assert result.replies("a") == [b"", b"late"]
+
+
+def test_a_late_answer_from_a_backend_is_not_lost(wireprobe):
+    def answer():
+        with backend.accept()[0] as peer:
+            peer.recv(1)
+            time.sleep(0.3)
+            peer.sendall(b"late")
+
+    with socket.create_server(("127.0.0.1", 0)) as backend:
+        threading.Thread(target=answer, daemon=True).start()
+        ask = f"db = socket.create_connection({backend.getsockname()}); db.send(b'?'); say(db.recv(4))"
+        assert play(wireprobe, ask, idle="2s").replies("a") == [b"late"]
+
+
+def test_a_timerfd_that_was_once_set_and_reads_as_zero_is_not_trusted(wireprobe):
+    """One that is due this very instant reads the same."""
+    arm = "libc.timerfd_settime(libc.timerfd_create(1, 0), 0, (ctypes.c_long * 4)(0, 0, 0, 1), None)"
+    result = play(wireprobe, "say(b'1')", servers={"a": puppet(f"import ctypes; libc = ctypes.CDLL(None); {arm}")})
+    assert "timerfd that may be due" in result.err
 
 
 def test_verbose_says_why_a_server_was_waited_for(wireprobe):

@@ -37,7 +37,10 @@ std::string title_of(const Discovery& discovery) {
   const Symptom& symptom = discovery.symptom;
   if (symptom.kind == Kind::split) return slug(symptom.subject);
   if (input.changes == 1) return slug(input.place.substr(0, 24) + " " + input.change);
-  return slug(fmt::format("{} {}", name_of(symptom.kind), symptom.subject.substr(0, 24)));
+  if (input.changes == 0) return slug(input.origin);
+  const std::string_view kind = name_of(symptom.kind);
+  return slug(fmt::format("{} {}", kind,
+                          kind.ends_with(symptom.subject) ? input.origin : symptom.subject.substr(0, 24)));
 }
 
 std::string listed(const std::vector<std::size_t>& members, const std::vector<std::string>& servers) {
