@@ -56,7 +56,8 @@ def test_a_late_answer_from_a_backend_is_not_lost(wireprobe):
 def test_a_timerfd_that_was_once_set_and_reads_as_zero_is_not_trusted(wireprobe):
     """One that is due this very instant reads the same."""
     arm = "libc.timerfd_settime(libc.timerfd_create(1, 0), 0, (ctypes.c_long * 4)(0, 0, 0, 1), None)"
-    result = play(wireprobe, "say(b'1')", servers={"a": puppet(f"import ctypes; libc = ctypes.CDLL(None); {arm}")})
+    server = puppet(f"import ctypes; libc = ctypes.CDLL(None); {arm}")
+    result = play(wireprobe, "say(b'1')", servers={"a": server})
     assert "timerfd that may be due" in result.err
 
 
