@@ -83,3 +83,20 @@ probes:
     steps:
       - send: "POST / HTTP/1.1\r\nHost: a\r\nContent-Length: 524288\r\n\r\n"
       - {send: "0123456789abcde\n", repeat: 32768}
+
+  # fuzz found these four, starting from the other probes.
+  - name: two-hosts
+    steps:
+      - send: "GET / HTTP/1.1\r\nHost: a\r\nHost: a\r\n\r\n"
+
+  - name: header-without-colon
+    steps:
+      - send: "GET / HTTP/1.1\r\nHost: a\r\nAccept*/*\r\n\r\n"
+
+  - name: length-of-2-to-the-63
+    steps:
+      - send: "POST / HTTP/1.1\r\nHost: a\r\nContent-Length: 9223372036854775808\r\n\r\n"
+
+  - name: fragment-in-target
+    steps:
+      - send: "GET /#x HTTP/1.1\r\nHost: a\r\n\r\n"

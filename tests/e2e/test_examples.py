@@ -120,6 +120,10 @@ def test_a_reply_from_a_timer_is_captured(run, server):
         ("expect-continue", "reply", {"nginx", "node", "python"}),
         ("chunk-extension", "reply", {"python"}),
         ("unread-upload", "reply", {"python"}),
+        ("two-hosts", "reply", {"nginx", "go"}),
+        ("header-without-colon", "reply", {"nginx", "python"}),
+        ("length-of-2-to-the-63", "reply", {"node", "python"}),
+        ("fragment-in-target", "reply", {"haproxy"}),
     ],
 )
 def test_http_difference(run, probe, kind, servers):

@@ -40,6 +40,12 @@ def test_a_server_in_trouble_is_named_and_the_others_are_compared(wireprobe, ser
     assert wireprobe("diff").status == 2
 
 
+def test_a_server_that_fails_at_its_second_start_takes_no_part(wireprobe):
+    servers = {"a": puppet("me = b'a'"), "bad": "mkdir once && " + puppet("me = b'bad'")}
+    result = play(wireprobe, "say(me)", servers=servers, probes=2, options=["--jobs", "1"])
+    assert (result.status, result.kinds) == (2, [])
+
+
 def test_a_port_that_somebody_else_holds_is_trouble(wireprobe):
     with socket.create_server(("127.0.0.1", 0), reuse_port=True) as other:
         result = play(wireprobe, "say(b'1')", port=other.getsockname()[1])

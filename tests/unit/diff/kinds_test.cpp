@@ -85,6 +85,15 @@ TEST(Kinds, AnEndingCountsOnlyAfterTheSameKindOfReply) {
   EXPECT_EQ(summary(recording), "reply ab|c, disconnect a|b");
 }
 
+TEST(Kinds, WhatFollowsFromAHangUpIsNoNewFinding) {
+  Recording recording = recording_of({{"+OK\r\n"}, {"+OK\r\n"}});
+  entry_of(recording, 1).end = Ending::fin;
+  recording.probes[0].steps.push_back(recording.probes[0].steps[0]);
+  recording.captures[0][0].samples[0].entries.push_back({.step = 1, .conn = "main", .bytes = "+OK\r\n"});
+  recording.captures[0][1].samples[0].entries.push_back({.step = 1, .conn = "main", .end = Ending::fin});
+  EXPECT_EQ(summary(recording), "disconnect a|b");
+}
+
 TEST(Kinds, FaultsCountEvenIfAllShareThem) {
   Recording recording = recording_of({{""}, {""}});
   entry_of(recording, 0).timeout = entry_of(recording, 1).timeout = true;
@@ -107,6 +116,12 @@ TEST(Merging, OneSignatureIsOneFindingWithASteadyId) {
   add_probe(recording, {{"x\n"}, {"y\n"}});
   EXPECT_EQ(summary(recording), "value a|b, whitespace a|b");
   EXPECT_EQ(compare(recording).findings.at(1).id, id);
+}
+
+TEST(Merging, OneServersOtherCauseIsEnoughToStayApart) {
+  Recording recording = recording_of({{"+OK\r\n"}, {"-ERR full\r\n"}, {"-ERR full\r\n"}});
+  add_probe(recording, {{"+OK\r\n"}, {"-ERR full\r\n"}, {"-ERR busy\r\n"}});
+  EXPECT_EQ(summary(recording), "reply a|bc, reply a|bc, error-text b|c");
 }
 
 TEST(Merging, OtherCausesStayApart) {

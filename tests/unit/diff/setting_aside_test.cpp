@@ -44,6 +44,12 @@ TEST(Noise, ItsShapeStillCounts) {
             "value a|b");
 }
 
+TEST(Noise, SoDoesTheLayoutOfATime) {
+  EXPECT_EQ(summary(recording_of({{timed("1799000001"), timed("1799000003")},
+                                  {timed("1799000002.25"), timed("1799000004.5")}})),
+            "value a|b");
+}
+
 TEST(Noise, VaryingOnOneServerIsUnstableAndComesWithItsRule) {
   Recording recording = recording_of({{timed("1"), timed("2")}, {timed("1"), timed("1")}});
   EXPECT_EQ(summary(recording), "unstable a|b");
@@ -67,6 +73,20 @@ TEST(Confirming, OneProbeConfirmsAFinding) {
   for (Capture& capture : recording.captures[0]) capture.samples.push_back(capture.samples[0]);
   EXPECT_TRUE(probes_to_confirm(recording, compare(recording), 1).empty());
   EXPECT_TRUE(compare(recording).findings.at(0).confirmed);
+}
+
+TEST(Confirming, IfTheWitnessHoldsNoiseEveryProbeSpeaksForItself) {
+  Recording recording =
+      recording_of({{R"({"a":1,"t":11})", R"({"a":1,"t":12})"}, {R"({"a":2,"t":11})", R"({"a":2,"t":13})"}});
+  add_probe(recording, {{R"({"a":3})"}, {R"({"a":4})"}});
+  EXPECT_EQ(probes_to_confirm(recording, compare(recording), 1), std::vector<std::size_t>{1});
+}
+
+TEST(Confirming, ADeathStaysACrashThoughItDoesNotRecur) {
+  Recording recording = recording_of({{"x", "x"}, {"", "x"}});
+  for (Capture& capture : recording.captures[0]) capture.samples[0].reused = true;
+  entry_of(recording, 1).died = "signal 11";
+  EXPECT_EQ(summary(recording), "crash a|b");
 }
 
 TEST(Ignoring, APatternHidesItsGroupAlone) {
