@@ -36,7 +36,7 @@ struct Occurrence {
   bool confirmed = false;   ///< It showed again on fresh servers.
   bool accepted = false;
   bool lapsed = false;  ///< It showed on reused servers, and not on fresh ones.
-  bool varied = false;  ///< Something in this reply differs between the samples of a server.
+  bool varied = false;  ///< Something in this reply that no rule hides is noise, or unstable.
   Bytes shapes;         ///< Of the values. Another shape may mean another cause, such as a clock.
 };
 

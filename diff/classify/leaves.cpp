@@ -51,7 +51,12 @@ void FieldWalk::compare_leaves(const Shares& shares) {
         stance.wording = decoded(*shares[index].node).substr(0, 200);
         stance.variant = judge_.site().requests.gist(stance.wording);
       }
-      point.shapes += rough_shape(shares[index].node->raw());
+      // One for each server, so that a probe keeps its shapes when it is sampled again.
+      const auto server_of = [&](std::size_t share) {
+        return judge_.site().voices[shares[share].voice].server;
+      };
+      if (index == 0 || server_of(index) != server_of(index - 1))
+        point.shapes += rough_shape(shares[index].node->raw());
     }
     if (judge_.all_vary(point) && compare_noisy_leaves(shares, point)) return;
     judge_.rule(point);

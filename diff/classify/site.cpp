@@ -102,14 +102,14 @@ bool same_behaviour(const Entry& left, const Entry& right) {
 void compare_site(Site& site, const IgnoredBytes& ignored, Observations& seen) {
   if (all_behave_alike(site)) return;
   const std::size_t known = seen.differences.size();
+  const std::size_t known_noise = seen.noise.size();
   Judge judge(site, seen);
   const auto replies = tokenise_voices(site, find_ignored(judge, ignored));
   compare_replies(judge);
-  const bool varied = std::ranges::adjacent_find(site.voices, [](const Voice& one, const Voice& next) {
-                        return one.server == next.server && !same_behaviour(*one.entry, *next.entry);
-                      }) != site.voices.end();
-  for (std::size_t index = known; index < seen.differences.size(); ++index)
-    seen.differences[index].occurrence.varied = varied;
+  const auto added = std::span{seen.differences}.subspan(known);
+  const bool varied =
+      seen.noise.size() > known_noise || std::ranges::count(added, Kind::unstable, &Observation::kind) > 0;
+  for (Observation& one : added) one.occurrence.varied = varied;
 }
 
 std::vector<Span> unsteady_at(Site& site, const IgnoredBytes& ignored) {

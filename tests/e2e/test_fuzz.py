@@ -61,6 +61,12 @@ def test_a_fault_that_all_servers_share(wireprobe, quirk, kind):
     assert set(result.kinds) == {kind} and groups_of(result, kind)[0] == {"a", "b"}, result.text
 
 
+def test_a_key_that_is_refused_only_at_the_half_close_is_not_ignored(wireprobe):
+    probe = {"name": "seed", "steps": [{"send": PUT}, {"shutdown": "main"}]}
+    wireprobe.write({"servers": {"a": store("last-line")}, "probes": [probe]})
+    assert fuzz(wireprobe, 300).kinds == []
+
+
 def test_noise_and_leftover_state_make_no_finding(wireprobe):
     write_seed(wireprobe, {"a": store("noise"), "b": store("noise", "wears-out")})
     result = fuzz(wireprobe, 600)

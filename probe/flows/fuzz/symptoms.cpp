@@ -92,6 +92,15 @@ std::vector<Symptom> split_symptoms(const Recording& evidence) {
   return finish(std::move(symptom), evidence, "answers otherwise than uncut", "answers as uncut");
 }
 
+/// A line that lacks its end is answered in the step that completes it, as by a half-close.
+std::size_t answering_step(const Probe& probe, const Transcript& usual, std::size_t step) {
+  if (message_of(probe, step).ends_with('\n')) return step;
+  const auto answer = std::ranges::find_if(usual.entries, [&](const Entry& entry) {
+    return entry.step >= step && entry.conn == probe.steps[step].conn && !entry.bytes.empty();
+  });
+  return answer == usual.entries.end() ? step : answer->step;
+}
+
 /// What the real key changes on this server, if the lookalike changes nothing and draws no complaint.
 std::vector<Finding> lost_effects(const Recording& evidence, std::size_t server) {
   const Probe& probe = evidence.probes[0];
@@ -102,7 +111,8 @@ std::vector<Finding> lost_effects(const Recording& evidence, std::size_t server)
   const std::size_t step =
       std::mismatch(probe.steps.begin(), probe.steps.end(), evidence.probes[1].steps.begin()).first -
       probe.steps.begin();
-  if (complains(probe, lookalike.samples[0], real.samples[0], step)) return {};
+  const Transcript& usual = real.samples[0];
+  if (complains(probe, lookalike.samples[0], usual, answering_step(probe, usual, step))) return {};
   const std::vector<Finding> stray = differences(probe, lookalike, absent);
   const bool may_be_noise = lookalike.samples.size() == 1;
   if (std::any_of(stray.begin(), stray.end(),

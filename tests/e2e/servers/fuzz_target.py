@@ -64,6 +64,8 @@ def serve(connection: socket.socket) -> None:
                 pending += b"x"
             *lines, pending = (pending + received).split(b"\n")
             connection.sendall(b"".join(map(answer, lines)))
+        if pending and "last-line" in QUIRKS:
+            connection.sendall(answer(pending))
 
 
 def main() -> None:

@@ -67,7 +67,7 @@ TEST(Confirming, ADifferenceThatDoesNotRecurIsRelabelled) {
 
 TEST(Confirming, OneProbeConfirmsAFinding) {
   Recording recording;
-  for (int probe = 0; probe < 5; ++probe) add_probe(recording, {{R"({"a":1})"}, {R"({"a": 1})"}});
+  for (int probe = 0; probe < 5; ++probe) add_probe(recording, {{R"({"a":1})"}, {R"({"a": 2})"}});
   EXPECT_EQ(probes_to_confirm(recording, compare(recording), 0), std::vector<std::size_t>{0});
   EXPECT_FALSE(compare(recording).findings.at(0).confirmed);
   for (Capture& capture : recording.captures[0]) capture.samples.push_back(capture.samples[0]);
@@ -80,6 +80,16 @@ TEST(Confirming, IfTheWitnessHoldsNoiseEveryProbeSpeaksForItself) {
       recording_of({{R"({"a":1,"t":11})", R"({"a":1,"t":12})"}, {R"({"a":2,"t":11})", R"({"a":2,"t":13})"}});
   add_probe(recording, {{R"({"a":3})"}, {R"({"a":4})"}});
   EXPECT_EQ(probes_to_confirm(recording, compare(recording), 1), std::vector<std::size_t>{1});
+}
+
+TEST(Confirming, AnIgnoredClockAsksForNoMoreSamples) {
+  const auto at = [](const std::string& date, const Bytes& body) {
+    return http("200 OK", "Date: " + date + "\r\n", body);
+  };
+  Recording recording = recording_of({{at("1", "a"), at("2", "a")}, {at("1", "b"), at("2", "b")}});
+  add_probe(recording, {{at("1", "a")}, {at("1", "b")}});
+  for (Probe& probe : recording.probes) probe.settings.ignore = {{.preset = Preset::http}};
+  EXPECT_TRUE(probes_to_confirm(recording, compare(recording), 1).empty());
 }
 
 TEST(Confirming, ADeathStaysACrashThoughItDoesNotRecur) {
