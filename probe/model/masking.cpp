@@ -1,10 +1,10 @@
 #include "probe/model/masking.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
+#include "probe/model/spellings.hpp"
 #include "probe/model/text.hpp"
 
 namespace wireprobe {
@@ -12,6 +12,8 @@ namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t longest_name = 256;
+constexpr std::size_t shortest_encoded =
+    4;  // The encodings of a shorter secret would turn up in unrelated bytes.
 
 /// The `${...}` that starts at `at`, or nothing.
 std::string_view name_at(std::string_view text, std::size_t at) {
@@ -23,13 +25,6 @@ bool digit_at(std::string_view text, std::size_t at) {
   return at < text.size() && text[at] >= '0' && text[at] <= '9';
 }
 
-template <typename Encode>
-Bytes each_byte(std::string_view bytes, Encode encode) {
-  Bytes out;
-  for (const unsigned char byte : bytes) out += encode(byte);
-  return out;
-}
-
 /// The base64 digits that `secret` alone decides when `offset` other bytes of a triple precede it.
 Bytes base64_core(std::string_view secret, std::size_t offset) {
   const Bytes whole = to_base64(Bytes(offset, '\0').append(secret));
@@ -38,24 +33,17 @@ Bytes base64_core(std::string_view secret, std::size_t offset) {
 }
 
 std::vector<std::pair<std::string, Bytes>> encodings(std::string_view secret) {
-  std::vector<std::pair<std::string, Bytes>> all{
-      {"json", each_byte(secret,
-                         [](char byte) {
-                           return byte == '"' || byte == '\\' ? Bytes{'\\', byte}
-                                  : byte == '\n'              ? Bytes{"\\n"}
-                                                              : Bytes{byte};
-                         })},
-      {"url", each_byte(secret, [](unsigned char byte) {
-         const bool plain = std::isalnum(byte) != 0 || std::string_view{"-._~"}.find(byte) != npos;
-         return plain ? Bytes(1, byte) : fmt::format("%{:02X}", byte);
-       })}};
-  // The encodings of a very short secret would turn up in unrelated bytes.
-  if (secret.size() < 4) return all;
+  std::vector<std::pair<std::string, Bytes>> all;
   all.emplace_back("hex", to_hex(secret));
-  all.emplace_back("HEX", each_byte(secret, [](unsigned char byte) { return fmt::format("{:02X}", byte); }));
+  all.emplace_back(
+      "HEX", fmt::format("{:02X}", fmt::join(std::vector<unsigned char>(secret.begin(), secret.end()), "")));
   all.emplace_back("base64", to_base64(secret));
   for (std::size_t offset = 0; offset < 3; ++offset) {
-    all.emplace_back(fmt::format("base64+{}", offset), base64_core(secret, offset));
+    Bytes digits = base64_core(secret, offset);
+    all.emplace_back(fmt::format("base64+{}", offset), digits);
+    std::ranges::replace(digits, '+', '-');
+    std::ranges::replace(digits, '/', '_');
+    all.emplace_back(fmt::format("base64url+{}", offset), digits);
   }
   return all;
 }
@@ -79,10 +67,17 @@ Mask::Mask(const Values& places, const Values& secrets) {
   for (const auto& [name, value] : secrets) add(value, name);
   for (const auto& [name, value] : places) add(value, name, name.starts_with("PORT"));
   for (const auto& [name, value] : secrets) {
+    if (value.size() < shortest_encoded) continue;
     for (auto& [encoding, encoded] : encodings(value)) add(std::move(encoded), name + ":" + encoding);
   }
   needles_.push_back({.value = "${$}", .name = "${$}", .width = 1});
   std::ranges::stable_sort(needles_, std::greater{}, [](const Needle& needle) { return needle.width; });
+  for (const auto& [name, value] : secrets) {
+    if (value.size() < shortest_encoded) continue;
+    const std::string stem = "${" + name + ":spelt-";
+    needles_.push_back({.value = stem, .name = "${$}", .width = 1});
+    needles_.push_back({.value = value, .name = stem, .spellings = any_spelling_of(value)});
+  }
 }
 
 void Mask::add(Bytes value, const std::string& name, bool whole_number) {
@@ -94,24 +89,32 @@ void Mask::add(Bytes value, const std::string& name, bool whole_number) {
 
 Bytes Mask::apply(Bytes bytes, Widths& widths) const {
   const auto find = [&](const Needle& needle, std::size_t from) {
-    for (std::size_t at = bytes.find(needle.value, from); at != npos; at = bytes.find(needle.value, at + 1)) {
-      if (!needle.whole_number || !(digit_at(bytes, at - 1) || digit_at(bytes, at + needle.width))) return at;
+    if (needle.spellings) {
+      const auto match = needle.spellings->search(bytes, from);
+      return match ? match->whole : Span{npos, npos};
     }
-    return npos;
+    for (std::size_t at = bytes.find(needle.value, from); at != npos; at = bytes.find(needle.value, at + 1)) {
+      if (!needle.whole_number || !(digit_at(bytes, at - 1) || digit_at(bytes, at + needle.width)))
+        return Span{at, at + needle.width};
+    }
+    return Span{npos, npos};
   };
-  std::vector<std::size_t> next;
+  std::vector<Span> next;
   next.reserve(needles_.size());
   for (const Needle& needle : needles_) next.push_back(find(needle, 0));
+  const auto earliest = [&] { return std::ranges::min_element(next, {}, &Span::begin); };
 
   Bytes out;
   std::size_t done = 0;
-  for (auto first = std::ranges::min_element(next); *first != npos; first = std::ranges::min_element(next)) {
+  for (auto first = earliest(); first->begin != npos; first = earliest()) {
     const Needle& needle = needles_[first - next.begin()];
-    out.append(bytes, done, *first - done).append(needle.name);
-    widths[needle.name] = needle.width;
-    done = *first + needle.width;
+    const std::string name =
+        needle.spellings ? needle.name + spelling_mark(first->of(bytes), needle.value) + "}" : needle.name;
+    out.append(bytes, done, first->begin - done).append(name);
+    widths[name] = first->size();
+    done = first->end;
     for (std::size_t index = 0; index < next.size(); ++index) {
-      if (next[index] < done) next[index] = find(needles_[index], done);
+      if (next[index].begin < done) next[index] = find(needles_[index], done);
     }
   }
   if (done == 0) return bytes;

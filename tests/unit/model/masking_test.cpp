@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <random>
+#include <set>
 
 #include "probe/model/regex.hpp"
 #include "probe/model/text.hpp"
@@ -27,6 +28,35 @@ TEST(Mask, FindsASecretInItsEncodings) {
   for (const std::string before : {"", "a", "ab", "user:"}) {
     EXPECT_NE(sample_mask().apply(to_base64(before + "hunter2-secret!")).find("${TOKEN:base64"), Bytes::npos);
   }
+}
+
+TEST(Mask, FindsASecretHoweverItIsEscapedAndKeepsSpellingsApart) {
+  const Mask mask{{}, {{"TOKEN", "Zq7 \"x/\u00e9<\U0001f511k"}}};
+  const std::vector<Bytes> spellings{
+      R"(Zq7 \"x/\u00e9<\ud83d\udd11k)",      R"(Zq7 \"x\/\u00E9\u003C\uD83D\uDD11k)",
+      R"(Zq7 \\\"x/\\u00e9<\\ud83d\\udd11k)", R"(Zq7 "x/\xc3\xa9<\xf0\x9f\x94\x91k)",
+      R"(Zq7 \"x/\u{e9}<\u{1f511}k)",         "Zq7%20%22x/%C3%A9%3C%F0%9F%94%91k",
+      "Zq7+%22x%2f%c3%a9%3c%f0%9f%94%91k",    "Zq7 &quot;x&#x2F;&#233;&lt;\U0001f511k",
+      "ZQ7 \"X/\u00e9<\U0001f511K",
+  };
+  std::set<Bytes> masked;
+  for (const Bytes& spelling : spellings) {
+    Widths widths;
+    const Bytes name = mask.apply(spelling, widths);
+    EXPECT_TRUE(Regex{R"(^\$\{TOKEN:spelt-\w{4}\}$)"}.search(name)) << spelling << " gave " << name;
+    EXPECT_EQ(widths[name], spelling.size());
+    masked.insert(name);
+    masked.insert(mask.apply(name));
+  }
+  EXPECT_EQ(masked.size(), 2 * spellings.size());
+  EXPECT_EQ(mask.apply("Zq7 \"x/e<k"), "Zq7 \"x/e<k");
+}
+
+TEST(Mask, TakesASecretAsLongAsAKeyFile) {
+  Bytes key;
+  for (int line = 0; line < 100; ++line)
+    key += "MIIEvQIBADANBgkqhkiG9w0BAQEF+AASCBKcwggSjAgEAAo/IBAQC7VJTUt9Us8cK\n";
+  EXPECT_EQ((Mask{{}, {{"KEY", key}}}.apply(escape(key)).substr(0, 12)), "${KEY:spelt-");
 }
 
 TEST(Fill, LeavesOtherDollarsAlone) {
