@@ -1,6 +1,9 @@
 """Noise, `accept` and secrets, from one run to the next."""
 
 import base64
+import os
+import subprocess
+import sys
 
 import pytest
 from conftest import ROOT
@@ -121,3 +124,14 @@ def test_a_secret_reaches_no_file(wireprobe):
     written = b"".join(path.read_bytes() for path in wireprobe.folder.rglob("*.*"))
     for form in (secret, secret.hex().encode(), base64.b64encode(secret)):
         assert form not in written and form.hex().encode() not in written
+
+
+def test_an_escaped_secret_reaches_no_capture_and_its_probe_can_be_promoted(wireprobe):
+    env = {"TOKEN": "correct hörse/battery"}
+    echo = "import json; say(json.dumps([me, '${TOKEN}']).encode())"
+    wireprobe.write(script(echo, servers={name: puppet(f"me = '{name}'") for name in "ab"}, secrets=["TOKEN"]))
+    assert wireprobe("run", env=env).status == 1
+    assert wireprobe("promote", "value", "--like", "a", "--exact", "-o", "test_it.py", env=env).status == 0
+    for name in ("captures/a/p0.txt", "test_it.py"):
+        assert "battery" not in (wireprobe.folder / name).read_text()
+    subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=wireprobe.folder, env=os.environ | env, check=True)

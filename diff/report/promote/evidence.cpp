@@ -9,7 +9,7 @@ namespace {
 
 /// A test masks ports, its folder and secrets as they stand, but not their encodings.
 void add_unmaskable_names(const Specimen& observation, std::vector<Span>& gaps) {
-  static const Regex name{R"(\$\{(?:\$|\w+:[\w+]+)\})"};
+  static const Regex name{R"(\$\{(?:\$|\w+:[\w+-]+)\})"};
   if (observation.transcript->widths.empty()) return;
   for (auto found = name.search(observation.bytes()); found;
        found = name.search(observation.bytes(), found->whole.end)) {

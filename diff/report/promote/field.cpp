@@ -27,6 +27,7 @@ std::string wildcard(std::string_view gap, Fit fit) {
   if (fit != Fit::loose && std::ranges::all_of(gap, is_digit)) {
     return fit == Fit::digits && gap.size() < 1000 ? fmt::format(R"(\d{{{}}})", gap.size()) : R"(\d+)";
   }
+  if (gap.find(":spelt-") != npos) return R"([^\r\n]*)";  // A secret may hold blanks and quotes.
   if (gap.size() >= 2 && gap.starts_with('"') && gap.find('"', 1) == gap.size() - 1) return R"("[^"]*")";
   if (fit != Fit::loose && gap.find_first_of(" \t\",") == npos) return R"([^\s",]+)";
   return gap.find('"') == npos ? R"([^"\r\n]*)" : R"([^\r\n]*)";
