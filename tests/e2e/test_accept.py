@@ -129,9 +129,13 @@ def test_a_secret_reaches_no_file(wireprobe):
 def test_an_escaped_secret_reaches_no_capture_and_its_probe_can_be_promoted(wireprobe):
     env = {"TOKEN": "correct hörse/battery"}
     echo = "import json; say(json.dumps([me, '${TOKEN}']).encode())"
-    wireprobe.write(script(echo, servers={name: puppet(f"me = '{name}'") for name in "ab"}, secrets=["TOKEN"]))
+    wireprobe.write(
+        script(echo, servers={name: puppet(f"me = '{name}'") for name in "ab"}, secrets=["TOKEN"])
+    )
     assert wireprobe("run", env=env).status == 1
     assert wireprobe("promote", "value", "--like", "a", "--exact", "-o", "test_it.py", env=env).status == 0
     for name in ("captures/a/p0.txt", "test_it.py"):
         assert "battery" not in (wireprobe.folder / name).read_text()
-    subprocess.run([sys.executable, "-m", "pytest", "-q"], cwd=wireprobe.folder, env=os.environ | env, check=True)
+    subprocess.run(
+        [sys.executable, "-m", "pytest", "-q"], cwd=wireprobe.folder, env=os.environ | env, check=True
+    )
