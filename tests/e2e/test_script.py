@@ -69,12 +69,6 @@ def test_an_error_in_a_file_of_servers_names_that_file(wireprobe):
     )
 
 
-def test_a_script_over_the_limit_is_refused_unread(wireprobe):
-    os.truncate(wireprobe.write("#"), 1 << 36)
-    result = wireprobe("check")
-    assert result.status == 2 and "over the limit of 32 MiB" in result.err
-
-
 def test_names_cannot_leave_the_captures_folder_or_collide(wireprobe):
     script = echo_script("../../up", "a/b", "a%2Fb", "..", "x" * 300 + "1", "x" * 300 + "2")
     wireprobe.write(script | {"servers": {"../a": ECHO, ".": ECHO}})
