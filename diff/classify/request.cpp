@@ -67,11 +67,8 @@ Bytes Requests::verb(std::string_view conn, std::size_t index, std::size_t count
   if (step_ == nullptr || step_->conn != conn) return {};
   const auto verbs = verbs_of(std::string_view(recent_).substr(recent_.size() - step_size_));
   if (verbs.size() != count && verbs.size() != 1) return {};
-  Bytes verb(verbs[std::min(index, verbs.size() - 1)]);
-  if (!is_plain_word(verb)) return {};
-  for (char& byte : verb)
-    byte = is_letter(byte) && !is_upper(byte) ? static_cast<char>(byte - 'a' + 'A') : byte;
-  return verb;
+  const std::string_view verb = verbs[std::min(index, verbs.size() - 1)];
+  return is_plain_word(verb) ? to_upper(verb) : Bytes();
 }
 
 bool Requests::echoes(std::string_view word) const {

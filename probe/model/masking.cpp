@@ -1,6 +1,6 @@
 #include "probe/model/masking.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -12,8 +12,8 @@ namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
 constexpr std::size_t longest_name = 256;
-constexpr std::size_t shortest_encoded =
-    4;  // The encodings of a shorter secret would turn up in unrelated bytes.
+/// The encodings of a shorter secret would turn up in unrelated bytes.
+constexpr std::size_t shortest_encoded = 4;
 
 /// The `${...}` that starts at `at`, or nothing.
 std::string_view name_at(std::string_view text, std::size_t at) {
@@ -35,8 +35,7 @@ Bytes base64_core(std::string_view secret, std::size_t offset) {
 std::vector<std::pair<std::string, Bytes>> encodings(std::string_view secret) {
   std::vector<std::pair<std::string, Bytes>> all;
   all.emplace_back("hex", to_hex(secret));
-  all.emplace_back(
-      "HEX", fmt::format("{:02X}", fmt::join(std::vector<unsigned char>(secret.begin(), secret.end()), "")));
+  all.emplace_back("HEX", to_upper(to_hex(secret)));
   all.emplace_back("base64", to_base64(secret));
   for (std::size_t offset = 0; offset < 3; ++offset) {
     Bytes digits = base64_core(secret, offset);

@@ -96,6 +96,14 @@ std::string to_lower(std::string_view text) {
   return out;
 }
 
+std::string to_upper(std::string_view text) {
+  std::string out{text};
+  for (char& letter : out) {
+    if (letter >= 'a' && letter <= 'z') letter -= 'a' - 'A';
+  }
+  return out;
+}
+
 std::string to_hex(std::string_view bytes) {
   std::string out;
   out.reserve(bytes.size() * 2);

@@ -25,6 +25,7 @@ bool is_utf8(std::string_view bytes);
 
 /// ASCII only, whatever the locale.
 std::string to_lower(std::string_view text);
+std::string to_upper(std::string_view text);
 
 std::string to_hex(std::string_view bytes);
 std::string to_base64(std::string_view bytes);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "diff/tokens/source.hpp"
 #include "probe/model/regex.hpp"
 
 namespace wireprobe {
@@ -16,16 +17,6 @@ void add_unmaskable_names(const Specimen& observation, std::vector<Span>& gaps) 
     if (observation.transcript->widths.contains(found->whole.of(observation.bytes())))
       gaps.push_back(found->whole);
   }
-}
-
-std::vector<Span> merged(std::vector<Span> spans) {
-  std::ranges::sort(spans);
-  std::vector<Span> out;
-  for (const Span& span : spans) {
-    if (out.empty() || span.begin > out.back().end) out.push_back(span);
-    out.back().end = std::max(out.back().end, span.end);
-  }
-  return out;
 }
 
 }  // namespace
@@ -78,7 +69,7 @@ void Evidence::add_gaps(const Recording& recording, std::size_t probe) {
       const std::size_t entry = &observation.entry() - observation.transcript->entries.data();
       std::vector<Span> gaps = unsteady_spans(recording, probe, observation.server, entry);
       add_unmaskable_names(observation, gaps);
-      observation.gaps = merged(std::move(gaps));
+      observation.gaps = joined_spans(std::move(gaps));
     }
   }
 }

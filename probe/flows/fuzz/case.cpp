@@ -73,11 +73,15 @@ FuzzCase seed_case(const Probe& probe) {
   return seed;
 }
 
+bool is_mutable(const Probe& probe, std::size_t step) {
+  return step >= probe.setup_steps && probe.steps[step].action == Action::send &&
+         payload_size(probe.steps[step]) <= largest_message;
+}
+
 std::vector<std::size_t> mutable_steps(const Probe& probe) {
   std::vector<std::size_t> steps;
   for (std::size_t index = probe.setup_steps; index < probe.steps.size(); ++index) {
-    const Step& step = probe.steps[index];
-    if (step.action == Action::send && payload_size(step) <= largest_message) steps.push_back(index);
+    if (is_mutable(probe, index)) steps.push_back(index);
   }
   return steps;
 }

@@ -31,7 +31,8 @@ struct FuzzCase {
 /// and `until` go.
 FuzzCase seed_case(const Probe& probe);
 
-/// The steps whose payload may be changed: not the set-up, and not one that is very large.
+/// Whether a step has a payload that may be changed: not in the set-up, and not very large.
+bool is_mutable(const Probe& probe, std::size_t step);
 std::vector<std::size_t> mutable_steps(const Probe& probe);
 
 /// A step's payload, with `${NAME}` left in.

@@ -168,12 +168,4 @@ std::size_t edited_offset(std::string_view message, const Edit& edit) {
   return edited(message, edit).size() - (message.size() - edit.span.end) - edit.text.size() * edit.repeat;
 }
 
-std::string to_upper(std::string_view text) {
-  std::string upper(text);
-  for (char& byte : upper) {
-    if (is_letter(byte) && !is_upper(byte)) byte = static_cast<char>(byte - 'a' + 'A');
-  }
-  return upper;
-}
-
 }  // namespace wireprobe

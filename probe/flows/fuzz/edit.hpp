@@ -58,6 +58,4 @@ Bytes edited(std::string_view message, const Edit& edit);
 /// The offset at which the edit's text starts in edited(message, edit).
 std::size_t edited_offset(std::string_view message, const Edit& edit);
 
-std::string to_upper(std::string_view text);
-
 }  // namespace wireprobe

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "diff/classify/probe_walk.hpp"
 #include "probe/flows/fuzz/framing.hpp"
 #include "probe/model/regex.hpp"
 
@@ -15,9 +16,7 @@ constexpr std::size_t most_lines = 64;
 
 void add_entries(Entries& entries, const Capture& capture, const Occurrence& where) {
   for (const Transcript& sample : capture.samples) {
-    for (const Entry& entry : sample.entries) {
-      if (entry.step == where.step && entry.conn == where.conn) entries.push_back(&entry);
-    }
+    if (const Entry* entry = find_entry(sample, where.step, where.conn)) entries.push_back(entry);
   }
 }
 

@@ -7,6 +7,7 @@
 #include "probe/flows/fuzz/framing.hpp"
 #include "probe/flows/fuzz/json_edits.hpp"
 #include "probe/flows/fuzz/operators.hpp"
+#include "probe/model/text.hpp"
 
 namespace wireprobe {
 namespace {

@@ -61,8 +61,7 @@ FuzzCase Schedule::at(std::size_t number) const {
 
 std::vector<Move> Schedule::moves(const Probe& probe, std::size_t step, Family family) const {
   if (family == Family::sequence) return sequence_moves(probe, step, abilities_);
-  const std::vector<std::size_t> sends = mutable_steps(probe);
-  if (!std::binary_search(sends.begin(), sends.end(), step)) return {};
+  if (!is_mutable(probe, step)) return {};
   if (family == Family::edit) return edit_moves(probe, step, dialect_, abilities_);
   if (family == Family::lookalike) return lookalike_moves(probe, step);
   return abilities_.cuts ? cut_moves(probe, step) : std::vector<Move>();
@@ -136,8 +135,7 @@ FuzzCase Schedule::random_case(std::size_t number) const {
 void Schedule::change_at_random(FuzzCase& input, Random& random) const {
   const Probe& probe = input.probe;
   const std::size_t step = probe.setup_steps + random.below(probe.steps.size() - probe.setup_steps);
-  const std::vector<std::size_t> sends = mutable_steps(probe);
-  const std::size_t choice = std::binary_search(sends.begin(), sends.end(), step) ? random.below(8) : 0;
+  const std::size_t choice = is_mutable(probe, step) ? random.below(8) : 0;
   if (choice == 7) return make(input, step, random_bytes(probe, step, random));
   const std::vector<Move> all = moves(probe, step, choice < 3 ? Family::sequence : Family::edit);
   const Move* move = &random.pick(all);

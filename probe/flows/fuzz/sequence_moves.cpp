@@ -167,8 +167,7 @@ class Sequences {
 std::vector<Move> sequence_moves(const Probe& probe, std::size_t step, Abilities abilities) {
   Sequences sequences(probe, step);
   sequences.add_order();
-  const std::vector<std::size_t> sends = mutable_steps(probe);
-  if (std::binary_search(sends.begin(), sends.end(), step)) {
+  if (is_mutable(probe, step)) {
     sequences.add_pipelines();
     if (abilities.connections) sequences.add_connections();
     if (abilities.half_close) sequences.add_breaks(abilities);
