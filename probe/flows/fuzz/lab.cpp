@@ -64,6 +64,14 @@ void append_samples(std::vector<Capture>& captures, std::vector<Capture>& more) 
   }
 }
 
+/// A coin shows as one of these kinds, and may do so before any server has been seen to toss one.
+std::size_t least_samples(const Trial& trial) {
+  const bool may_be_coin = std::ranges::any_of(trial.symptoms, [](const Symptom& symptom) {
+    return symptom.kind == Kind::value || symptom.kind == Kind::split;
+  });
+  return may_be_coin ? samples_against_race : 2;
+}
+
 }  // namespace
 
 const Symptom* Trial::showing(const Signature& signature) const {
@@ -122,7 +130,6 @@ std::vector<Trial> Lab::confirm(std::span<const FuzzCase> cases) {
 
   // examine() confirms a finding in one probe only, and knows nothing of controls.
   for (const std::size_t wanted : {std::size_t{2}, samples_against_race, samples_against_coin}) {
-    if (wanted > samples_needed_) break;
     add_samples(cases, trials, wanted);
     for (Trial& trial : trials) drop_chance(trial);
   }
@@ -142,6 +149,7 @@ void Lab::add_samples(std::span<const FuzzCase> cases, std::vector<Trial>& trial
   std::vector<Probe> probes;
   std::vector<std::vector<Capture>*> destinations;
   for (Trial& trial : trials) {
+    if (wanted > std::max(samples_needed_, least_samples(trial))) continue;
     for (std::size_t probe = 0; probe < trial.evidence.probes.size() && !trial.symptoms.empty(); ++probe) {
       for (std::size_t count = sample_count(trial.evidence.captures[probe]); count < wanted; ++count) {
         probes.push_back(trial.evidence.probes[probe]);
