@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(wireprobe VERSION 0.1.0 DESCRIPTION "A byte-level wire probe for network servers" LANGUAGES CXX)
+project(wireprobe VERSION 0.2.0 DESCRIPTION "A byte-level wire probe for network servers" LANGUAGES CXX)
 
 option(WIREPROBE_TESTS "Build the unit tests (needs GoogleTest)" OFF)
 option(WIREPROBE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -29,11 +29,13 @@ include(cmake/dependencies.cmake)
 include(cmake/layer.cmake)
 
 add_subdirectory(probe/model)
+add_subdirectory(probe/protocol)
 add_subdirectory(probe/script)
 add_subdirectory(probe/store)
 add_subdirectory(probe/engine)
 add_subdirectory(diff)
-add_subdirectory(diff/report)
+add_subdirectory(probe/report)
+add_subdirectory(probe/promote)
 add_subdirectory(probe/flows)
 add_subdirectory(probe/cli)
 

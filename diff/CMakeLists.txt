@@ -1,1 +1,1 @@
-wireprobe_layer(diff FOLDERS classify tokens USES model)
+wireprobe_layer(diff USES protocol)

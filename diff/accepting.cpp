@@ -4,7 +4,7 @@
 
 #include "diff/classify/probe_walk.hpp"
 #include "diff/classify/replies.hpp"
-#include "diff/tokens/values.hpp"
+#include "probe/protocol/values.hpp"
 
 namespace wireprobe {
 namespace {

@@ -1,6 +1,6 @@
 #include "diff/advice.hpp"
 
-#include "diff/tokens/ascii.hpp"
+#include "probe/model/ascii.hpp"
 
 namespace wireprobe {
 namespace {

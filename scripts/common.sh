@@ -29,7 +29,8 @@ need_program() { have "$1" || need_packages "${@:2}"; }
 
 need_cpp() {
   need_packages g++ make cmake ninja-build pkg-config libasio-dev libcli11-dev libfmt-dev libpugixml-dev \
-    libre2-dev libssl-dev libutf8proc-dev libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev
+    libre2-dev libssl-dev libutf8proc-dev libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev \
+    libbrotli-dev libnghttp2-dev libpcap-dev libzstd-dev zlib1g-dev
 }
 
 need_example_languages() {

@@ -3,8 +3,8 @@
 #include <deque>
 #include <unordered_map>
 
-#include "diff/tokens/ascii.hpp"
-#include "diff/tokens/values.hpp"
+#include "probe/model/ascii.hpp"
+#include "probe/protocol/values.hpp"
 
 namespace wireprobe {
 namespace {

@@ -1,7 +1,7 @@
 #include "diff/classify/faults.hpp"
 
-#include "diff/tokens/ascii.hpp"
-#include "diff/tokens/values.hpp"
+#include "probe/model/ascii.hpp"
+#include "probe/protocol/values.hpp"
 
 namespace wireprobe {
 namespace {

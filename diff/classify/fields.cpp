@@ -1,6 +1,6 @@
 #include "diff/classify/fields.hpp"
 
-#include "diff/tokens/values.hpp"
+#include "probe/protocol/values.hpp"
 
 namespace wireprobe {
 namespace {

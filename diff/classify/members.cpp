@@ -1,8 +1,8 @@
 #include <unordered_map>
 
 #include "diff/classify/fields.hpp"
-#include "diff/tokens/ascii.hpp"
-#include "diff/tokens/values.hpp"
+#include "probe/model/ascii.hpp"
+#include "probe/protocol/values.hpp"
 
 namespace wireprobe {
 namespace {

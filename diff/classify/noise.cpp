@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "diff/tokens/ascii.hpp"
-#include "diff/tokens/values.hpp"
+#include "probe/model/ascii.hpp"
+#include "probe/protocol/values.hpp"
 
 namespace wireprobe {
 namespace {

@@ -1,8 +1,8 @@
 #include "diff/classify/replies.hpp"
 
 #include "diff/classify/align.hpp"
-#include "diff/tokens/ascii.hpp"
-#include "diff/tokens/values.hpp"
+#include "probe/model/ascii.hpp"
+#include "probe/protocol/values.hpp"
 
 namespace wireprobe {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "diff/tokens/ascii.hpp"
-#include "diff/tokens/reader.hpp"
+#include "probe/model/ascii.hpp"
 #include "probe/model/text.hpp"
+#include "probe/protocol/reader.hpp"
 
 namespace wireprobe {
 namespace {

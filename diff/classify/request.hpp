@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "diff/tokens/reply.hpp"
+#include "probe/protocol/reply.hpp"
 
 namespace wireprobe {
 

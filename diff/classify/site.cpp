@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "diff/classify/replies.hpp"
-#include "diff/tokens/values.hpp"
+#include "probe/protocol/values.hpp"
 
 namespace wireprobe {
 namespace {

@@ -3,9 +3,9 @@
 #include <chrono>
 #include <string_view>
 
-#include "diff/report/report.hpp"
 #include "probe/cli/options.hpp"
 #include "probe/engine/engine.hpp"
+#include "probe/report/report.hpp"
 
 namespace wireprobe {
 

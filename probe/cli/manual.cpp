@@ -1,6 +1,6 @@
 #include "probe/cli/manual.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "probe/cli/option_table.hpp"
 

@@ -49,12 +49,19 @@ void shard(Options& options, const std::string& value) {
   if (parts.size() != 2 || options.shard.index >= options.shard.count) throw Error("K/N, with K from 1 to N");
 }
 
+void port(Options& options, const std::string& value) {
+  const std::uint64_t number = whole_number(value, 1);
+  if (number > 65535) throw Error("a port from 1 to 65535");
+  options.listen = static_cast<std::uint16_t>(number);
+}
+
 using O = Options;
 constexpr OptionSpec table[] = {
     {"SCRIPT", "", "The script (default: probes.yaml)", text<&O::script>},
     {"DIR...", "", "Folders of captures, to be merged (default: captures/ beside the script)",
      list<&O::operands>},
     {"PROBE", "", "The name of a probe", list<&O::operands>},
+    {"PROBE|FINDING", "", "The name of a probe, or the id of a finding", list<&O::operands>},
     {"FINDING", "", "The id of a finding, or a unique start of it", list<&O::operands>},
     {"FINDING...", "", "Ids of findings, or unique starts of them", list<&O::operands>},
     {"CLIENT...", "", "After --, the client's command; it gets $PORT", list<&O::operands>},
@@ -70,7 +77,7 @@ constexpr OptionSpec table[] = {
     {"--jobs", "N", "The most servers or commands at once", number<&O::jobs, 1>, "-j"},
     {"--shard", "K/N", "Do part K of N of the work", shard},
     {"--idle", "DURATION", "The silence that ends a step, in place of the script's", duration<&O::idle>},
-    {"--patient", "", "Always wait for that silence", flag<&O::patient>},
+    {"--patient", "", "Leave the servers untouched, and wait on the real clock", flag<&O::patient>},
     {"--reuse", "", "Start each server once for many probes", flag<&O::reuse>},
     {"--no-confirm", "", "Do not confirm findings or look for noise", flag<&O::no_confirm>},
     {"--against", "DIR", "Compare each server with its own captures in DIR", text<&O::against>},
@@ -78,17 +85,23 @@ constexpr OptionSpec table[] = {
     {"--junit", "FILE", "Write the report as JUnit XML", text<&O::junit>},
     {"--markdown", "FILE", "Write the report as Markdown", text<&O::markdown>},
     {"--html", "FILE", "Write the report as one HTML page", text<&O::html>},
+    {"--pcap", "FILE", "Write the conversations as pcapng, for Wireshark", text<&O::pcap>},
     {"-o", "FILE", "The file to write", text<&O::output>, "--output"},
     {"--force", "", "Overwrite that file if it exists", flag<&O::force>},
     {"-v", "", "Say why servers had to be waited for", flag<&O::verbose>, "--verbose"},
     {"--why", "TEXT", "Why the difference is acceptable", text<&O::why>},
+    {"--all", "", "Accept every finding", flag<&O::all>},
+    {"--everywhere", "", "Accept this field with this content in any probe", flag<&O::everywhere>},
     {"--like", "SERVER", "The server that is right (default: the script's reference)", text<&O::like>},
-    {"--to", "gtest|pytest", "The test framework", text<&O::to>},
+    {"--to", "pytest|gtest|go|node", "The test framework", text<&O::to>},
     {"--exact", "", "Assert every byte that is not noise", flag<&O::exact>},
     {"--seed", "N", "The same seed gives the same cases (default: 1)", number<&O::seed, 0>},
     {"--cases", "N", "How many cases to generate", number<&O::cases, 1>},
     {"--time", "DURATION", "Stop searching after this long", duration<&O::time>},
     {"--allow-running", "", "Also send to servers that have an address", flag<&O::allow_running>},
+    {"--in", "FIELD", "Change only these fields of the requests; repeatable", list<&O::in>, "", true},
+    {"--listen", "PORT", "The port that the client connects to (default: a free one)", port},
+    {"--from", "FILE", "Read a HAR, pcap or pcapng file, in place of a client", text<&O::from>},
     {"--target", "SERVER", "The server to work on", text<&O::target>},
 };
 

@@ -37,10 +37,13 @@ struct Options {
   std::string junit;
   std::string markdown;
   std::string html;
+  std::string pcap;
   std::string output;  ///< -o
   bool force = false;
   bool verbose = false;
   std::string why;
+  bool all = false;
+  bool everywhere = false;
   std::string like;
   std::string to;
   bool exact = false;
@@ -48,7 +51,10 @@ struct Options {
   std::optional<std::size_t> cases;
   std::optional<Duration> time;
   bool allow_running = false;
+  std::vector<std::string> in;
   std::string target;
+  std::optional<std::uint16_t> listen;
+  std::string from;
 };
 
 }  // namespace wireprobe

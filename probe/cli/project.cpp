@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "diff/report/verdicts.hpp"
 #include "probe/cli/console.hpp"
 #include "probe/engine/interrupt.hpp"
+#include "probe/report/verdicts.hpp"
 #include "probe/script/accepted.hpp"
 #include "probe/script/script.hpp"
 #include "probe/store/captures.hpp"

@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "diff/report/report.hpp"
 #include "probe/cli/options.hpp"
 #include "probe/engine/engine.hpp"
 #include "probe/model/script.hpp"
+#include "probe/report/report.hpp"
 
 namespace wireprobe {
 

@@ -1,1 +1,1 @@
-wireprobe_layer(engine FOLDERS process kernel link USES model PRIVATE asio OpenSSL::SSL)
+wireprobe_layer(engine USES protocol PRIVATE asio OpenSSL::SSL)

@@ -1,5 +1,5 @@
 // How an Instance comes up and goes down.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "probe/engine/instance.hpp"
 #include "probe/engine/scratch.hpp"

@@ -1,6 +1,6 @@
 #include "probe/engine/lane.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace wireprobe {
 

@@ -1,1 +1,1 @@
-wireprobe_layer(flows FOLDERS fuzz mutate record roundtrip USES script store engine diff report PRIVATE asio)
+wireprobe_layer(flows USES script store engine diff report promote PRIVATE asio nlohmann_json::nlohmann_json)

@@ -1,6 +1,6 @@
 #include "probe/model/basics.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include <array>

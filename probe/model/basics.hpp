@@ -12,6 +12,7 @@ namespace wireprobe {
 /// Raw bytes, in no encoding.
 using Bytes = std::string;
 using Duration = std::chrono::milliseconds;
+using WallTime = std::chrono::sys_time<Duration>;
 
 /// A half-open range of byte offsets.
 struct Span {

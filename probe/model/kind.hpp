@@ -8,12 +8,14 @@ namespace wireprobe {
 enum class Kind {
   crash,
   hang,
+  silence,
   expectation,
   ignored_key,
   split,
   reply,
   message_order,
   disconnect,
+  timing,
   error_code,
   error_text,
   value,
@@ -25,11 +27,12 @@ enum class Kind {
   key_order,
   whitespace,
   line_ending,
+  encoding,
 };
 constexpr auto names_of(Kind /*tag*/) {
-  return names("crash", "hang", "expectation", "ignored-key", "split", "reply", "message-order", "disconnect",
-               "error-code", "error-text", "value", "bytes", "unstable", "number", "escape", "letter-case",
-               "key-order", "whitespace", "line-ending");
+  return names("crash", "hang", "silence", "expectation", "ignored-key", "split", "reply", "message-order",
+               "disconnect", "timing", "error-code", "error-text", "value", "bytes", "unstable", "number",
+               "escape", "letter-case", "key-order", "whitespace", "line-ending", "encoding");
 }
 
 }  // namespace wireprobe

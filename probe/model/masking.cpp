@@ -1,6 +1,6 @@
 #include "probe/model/masking.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

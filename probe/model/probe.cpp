@@ -1,6 +1,6 @@
 #include "probe/model/probe.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace wireprobe {
 namespace {
@@ -25,6 +25,12 @@ Bytes payload(const Step& step, std::string_view eol, const Values& values) {
     whole += repeated(std::move(bytes), part.repeat);
   }
   return repeated(std::move(whole), step.repeat);
+}
+
+Bytes sent_bytes(const Probe& probe, const Entry& entry) {
+  const Step& step = probe.steps[entry.step];
+  if (step.conn != entry.conn) return {};
+  return entry.sent ? *entry.sent : payload(step, probe.settings.eol);
 }
 
 std::size_t step_number(const Probe& probe, std::size_t index) {

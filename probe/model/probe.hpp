@@ -67,6 +67,8 @@ struct IgnoreRule {
   std::optional<std::string> bytes;
   std::optional<Kind> kind;
   std::optional<Preset> preset;
+  std::optional<std::string> field;      ///< A field's name, in which `*` matches any text.
+  std::optional<std::string> unordered;  ///< The same, for a list or for messages.
 
   bool operator==(const IgnoreRule&) const = default;
 };
@@ -99,6 +101,10 @@ struct Probe {
 
 /// The bytes that a step writes. Names that are not in `values` stay as they are.
 Bytes payload(const Step& step, std::string_view eol, const Values& values = {});
+
+/// What went out on the entry's connection in its step, with names and lengths filled in. Empty if the step
+/// was on another connection.
+Bytes sent_bytes(const Probe& probe, const Entry& entry);
 
 /// The number that users see: from 1 among the set-up steps, and from 1 again among the probe's own.
 std::size_t step_number(const Probe& probe, std::size_t index);

@@ -1,6 +1,6 @@
 #include "probe/model/spellings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <utf8proc.h>
 
 #include <cctype>

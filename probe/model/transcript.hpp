@@ -27,8 +27,17 @@ struct Entry {
   std::size_t unsent = 0;              ///< Depends on socket buffers, so it is shown but never compared.
   std::string died;                    ///< "signal 6" or "status 1", in the step in which the server ended.
   std::vector<std::size_t> datagrams;  ///< UDP: the lengths that make up `bytes`.
-  std::optional<int> status;           ///< stdio: the exit status, in the step in which it exited.
-  std::vector<std::string> unmet;      ///< What failed here: "text", "match", "not", "end", "save NAME".
+  std::optional<int> status;  ///< stdio: the exit status, or minus the signal, in the step in which it ended.
+  std::vector<std::string> unmet;  ///< What failed here: "text", "match", "not", "end", "save NAME".
+  std::string alert;               ///< TLS: the fatal alert that ended it, such as "certificate required".
+  /// What the transport showed beside the bytes: "urgent byte at 3", "datagram 2 from another port".
+  std::vector<std::string> remarks;
+  /// If a timer caused this: when it came, on the server's clock, counted from the start of the step.
+  std::optional<Duration> after;
+  /// The server's clock at the end of the step. It is kept only where the reply holds a time.
+  std::optional<WallTime> clock;
+  /// What the step wrote, masked, if that is not its plain payload: see sent_bytes(). It is never compared.
+  std::optional<Bytes> sent;
 
   bool operator==(const Entry&) const = default;
 };

@@ -1,1 +1,1 @@
-wireprobe_layer(script FOLDERS yaml USES model store PRIVATE yaml-cpp PkgConfig::utf8proc nlohmann_json::nlohmann_json)
+wireprobe_layer(script USES protocol store PRIVATE yaml-cpp PkgConfig::utf8proc nlohmann_json::nlohmann_json)

@@ -6,11 +6,10 @@
 
 #include "probe/model/recording.hpp"
 
-/// The text of a capture file, as docs/captures.md gives it. Every later release must read format 1.
+/// The text of a capture file, as docs/captures.md gives it. Every later release must read formats 1 and 2.
 namespace wireprobe {
 
 constexpr std::string_view capture_heading = "wireprobe capture ";
-constexpr std::string_view capture_format = "1";
 
 /// What a probe's capture files have in common, worked out once for all servers.
 struct ProbeSummary {

@@ -1,6 +1,6 @@
 #include "probe/store/captures.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "probe/store/file_names.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 

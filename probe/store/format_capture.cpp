@@ -81,6 +81,22 @@ void add_entry(std::string& out, const Entry& entry) {
   for (const std::size_t length : entry.datagrams) add("datagram", std::to_string(length));
   if (entry.status) add("status", std::to_string(*entry.status));
   for (const std::string& unmet : entry.unmet) add("unmet", escape_line(unmet));
+  if (!entry.alert.empty()) add("alert", escape_line(entry.alert));
+  for (const std::string& remark : entry.remarks) add("remark", escape_line(remark));
+  if (entry.after) add("after", std::to_string(entry.after->count()));
+  if (entry.clock) add("clock", std::to_string(entry.clock->time_since_epoch().count()));
+  if (entry.sent) add("sent", escape_line(*entry.sent));
+}
+
+/// A capture that format 1 can hold stays in it, so that an upgrade does not rewrite committed files.
+std::string_view format_of(const Capture& capture) {
+  for (const Transcript& sample : capture.samples) {
+    for (const Entry& entry : sample.entries) {
+      if (!entry.alert.empty() || !entry.remarks.empty() || entry.after || entry.clock || entry.sent)
+        return "2";
+    }
+  }
+  return "1";
 }
 
 void add_sample(std::string& out, const ProbeSummary& probe, const Transcript& sample) {
@@ -115,7 +131,7 @@ std::string format_capture(const ProbeSummary& probe, const Capture& capture) {
   }
   std::string out;
   out.reserve(room);
-  out.append(capture_heading).append(capture_format).append("\nprobe ").append(probe.fingerprint) += '\n';
+  out.append(capture_heading).append(format_of(capture)).append("\nprobe ").append(probe.fingerprint) += '\n';
   const auto first = capture.samples.begin();
   for (auto sample = first; sample != capture.samples.end(); ++sample) {
     out.append("\nsample ")

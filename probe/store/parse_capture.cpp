@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
@@ -28,7 +28,8 @@ std::string_view checked_body(std::string_view text) {
   const std::string_view heading = take(body, '\n');
   if (body.empty()) throw Error("it is cut short");
   if (!heading.starts_with(capture_heading)) throw Error("it is not a capture");
-  if (const std::string_view format = heading.substr(capture_heading.size()); format != capture_format) {
+  if (const std::string_view format = heading.substr(capture_heading.size());
+      format != "1" && format != "2") {
     throw Error(fmt::format("it has format {}, which needs a newer wireprobe", escape(format.substr(0, 9))));
   }
   const std::string_view last = text.substr(text.rfind('\n') + 1);
@@ -134,6 +135,16 @@ class Parser {
       entry.datagrams.push_back(number(line));
     } else if (word == "status") {
       entry.status = number<int>(line);
+    } else if (word == "alert") {
+      entry.alert = unescaped(line);
+    } else if (word == "remark") {
+      entry.remarks.push_back(unescaped(line));
+    } else if (word == "after") {
+      entry.after = Duration{number<Duration::rep>(line)};
+    } else if (word == "clock") {
+      entry.clock = WallTime{Duration{number<Duration::rep>(line)}};
+    } else if (word == "sent") {
+      entry.sent = unescaped(line);
     } else {
       require(word == "unmet");
       entry.unmet.push_back(unescaped(line));

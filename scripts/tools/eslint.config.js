@@ -4,5 +4,5 @@ const globals = require("globals");
 module.exports = [
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
-  { files: ["diff/report/**"], languageOptions: { globals: globals.browser } },
+  { files: ["probe/report/**"], languageOptions: { globals: globals.browser } },
 ];

@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "diff/compare.hpp"
-#include "diff/tokens/reply.hpp"
+#include "probe/protocol/reply.hpp"
 
 namespace {
 

@@ -1,14 +1,14 @@
-#include "diff/report/promote/promote.hpp"
+#include "probe/promote/promote.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
 
-#include "diff/report/view/wording.hpp"
 #include "probe/cli/command.hpp"
 #include "probe/cli/console.hpp"
 #include "probe/cli/project.hpp"
+#include "probe/report/view/wording.hpp"
 #include "probe/store/files.hpp"
 
 namespace wireprobe {

@@ -1,6 +1,6 @@
 #include "probe/flows/record/record.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "probe/cli/command.hpp"
 #include "probe/cli/console.hpp"

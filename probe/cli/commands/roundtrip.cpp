@@ -1,6 +1,6 @@
 #include "probe/flows/roundtrip/roundtrip.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "probe/engine/kernel/descriptors.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/sockios.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>

@@ -1,6 +1,6 @@
 #include "probe/engine/kernel/tree.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,13 +1,13 @@
 #include "probe/flows/fuzz/edit.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
 
-#include "diff/tokens/ascii.hpp"
 #include "probe/flows/fuzz/framing.hpp"
+#include "probe/model/ascii.hpp"
 #include "probe/model/text.hpp"
 
 namespace wireprobe {

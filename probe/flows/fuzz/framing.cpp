@@ -1,10 +1,10 @@
 #include "probe/flows/fuzz/framing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
-#include "diff/tokens/ascii.hpp"
+#include "probe/model/ascii.hpp"
 #include "probe/model/text.hpp"
 
 namespace wireprobe {

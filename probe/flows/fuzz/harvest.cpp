@@ -1,16 +1,16 @@
 #include "probe/flows/fuzz/harvest.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
 
-#include "diff/tokens/ascii.hpp"
 #include "probe/flows/fuzz/expectation.hpp"
 #include "probe/flows/fuzz/outcome.hpp"
 #include "probe/flows/fuzz/salt.hpp"
+#include "probe/model/ascii.hpp"
 #include "probe/model/text.hpp"
 
 namespace wireprobe {

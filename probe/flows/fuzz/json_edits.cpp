@@ -1,6 +1,6 @@
 #include "probe/flows/fuzz/json_edits.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <set>

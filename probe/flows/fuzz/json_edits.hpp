@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "diff/tokens/json.hpp"
 #include "probe/flows/fuzz/edit.hpp"
 #include "probe/flows/fuzz/random.hpp"
+#include "probe/protocol/json.hpp"
 
 namespace wireprobe {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "diff/tokens/ascii.hpp"
 #include "probe/flows/fuzz/framing.hpp"
 #include "probe/flows/fuzz/json_edits.hpp"
+#include "probe/model/ascii.hpp"
 #include "probe/model/text.hpp"
 
 namespace wireprobe {

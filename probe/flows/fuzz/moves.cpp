@@ -1,12 +1,12 @@
 #include "probe/flows/fuzz/moves.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
-#include "diff/tokens/ascii.hpp"
 #include "probe/flows/fuzz/keys.hpp"
 #include "probe/flows/fuzz/salt.hpp"
+#include "probe/model/ascii.hpp"
 
 namespace wireprobe {
 namespace {

@@ -1,14 +1,14 @@
 #include "probe/flows/fuzz/operators.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
-#include "diff/tokens/ascii.hpp"
 #include "probe/flows/fuzz/case.hpp"
 #include "probe/flows/fuzz/framing.hpp"
 #include "probe/flows/fuzz/json_edits.hpp"
+#include "probe/model/ascii.hpp"
 #include "probe/model/text.hpp"
 
 namespace wireprobe {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "diff/tokens/reply.hpp"
+#include "probe/protocol/reply.hpp"
 
 namespace wireprobe {
 namespace {

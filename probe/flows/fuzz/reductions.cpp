@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "diff/tokens/ascii.hpp"
 #include "probe/flows/fuzz/framing.hpp"
 #include "probe/flows/fuzz/json_edits.hpp"
 #include "probe/flows/fuzz/keys.hpp"
 #include "probe/flows/fuzz/operators.hpp"
 #include "probe/flows/fuzz/salt.hpp"
 #include "probe/flows/fuzz/shrink.hpp"
+#include "probe/model/ascii.hpp"
 
 namespace wireprobe {
 namespace {

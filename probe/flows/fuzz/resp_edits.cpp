@@ -1,11 +1,11 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
-#include "diff/tokens/ascii.hpp"
 #include "probe/flows/fuzz/framing.hpp"
 #include "probe/flows/fuzz/operators.hpp"
+#include "probe/model/ascii.hpp"
 
 namespace wireprobe {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "diff/tokens/ascii.hpp"
 #include "probe/flows/fuzz/case.hpp"
 #include "probe/flows/fuzz/framing.hpp"
 #include "probe/flows/fuzz/json_edits.hpp"
 #include "probe/flows/fuzz/operators.hpp"
+#include "probe/model/ascii.hpp"
 #include "probe/model/text.hpp"
 
 namespace wireprobe {

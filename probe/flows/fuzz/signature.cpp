@@ -1,12 +1,12 @@
 #include "probe/flows/fuzz/signature.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
-#include "diff/tokens/ascii.hpp"
 #include "probe/flows/fuzz/framing.hpp"
 #include "probe/flows/fuzz/salt.hpp"
+#include "probe/model/ascii.hpp"
 #include "probe/model/text.hpp"
 
 namespace wireprobe {

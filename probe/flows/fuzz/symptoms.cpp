@@ -1,14 +1,14 @@
 #include "probe/flows/fuzz/symptoms.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <set>
 
 #include "diff/compare.hpp"
-#include "diff/tokens/ascii.hpp"
 #include "probe/flows/fuzz/outcome.hpp"
+#include "probe/model/ascii.hpp"
 
 namespace wireprobe {
 namespace {

@@ -1,12 +1,12 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
-#include "diff/tokens/ascii.hpp"
 #include "probe/flows/fuzz/framing.hpp"
 #include "probe/flows/fuzz/keys.hpp"
 #include "probe/flows/fuzz/operators.hpp"
+#include "probe/model/ascii.hpp"
 
 namespace wireprobe {
 namespace {

@@ -1,12 +1,12 @@
 #include "probe/flows/mutate/defects.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdint>
 
-#include "diff/tokens/ascii.hpp"
 #include "probe/flows/mutate/statements.hpp"
+#include "probe/model/ascii.hpp"
 
 namespace wireprobe {
 namespace {

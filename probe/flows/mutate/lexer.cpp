@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "diff/tokens/ascii.hpp"
+#include "probe/model/ascii.hpp"
 
 namespace wireprobe {
 namespace {

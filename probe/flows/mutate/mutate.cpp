@@ -1,6 +1,6 @@
 #include "probe/flows/mutate/mutate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <memory>

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "diff/report/report.hpp"
 #include "probe/engine/engine.hpp"
+#include "probe/report/report.hpp"
 
 namespace wireprobe {
 

@@ -1,8 +1,8 @@
 #include "probe/flows/roundtrip/equality.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "diff/tokens/json.hpp"
+#include "probe/protocol/json.hpp"
 
 namespace wireprobe {
 namespace {

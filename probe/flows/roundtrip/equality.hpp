@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "diff/report/report.hpp"
+#include "probe/report/report.hpp"
 
 namespace wireprobe {
 

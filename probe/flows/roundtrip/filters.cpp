@@ -1,6 +1,6 @@
 #include "probe/flows/roundtrip/filters.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <mutex>

@@ -1,15 +1,15 @@
 #include "probe/flows/roundtrip/roundtrip.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
-#include "diff/report/verdicts.hpp"
-#include "diff/tokens/json.hpp"
 #include "probe/flows/roundtrip/equality.hpp"
 #include "probe/flows/roundtrip/search.hpp"
 #include "probe/model/parallel.hpp"
+#include "probe/protocol/json.hpp"
+#include "probe/report/verdicts.hpp"
 
 namespace wireprobe {
 namespace {

@@ -4,9 +4,9 @@
 #include <functional>
 #include <string_view>
 
-#include "diff/report/report.hpp"
 #include "probe/engine/engine.hpp"
 #include "probe/model/script.hpp"
+#include "probe/report/report.hpp"
 
 namespace wireprobe {
 

@@ -1,6 +1,6 @@
 #include "probe/flows/roundtrip/search.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

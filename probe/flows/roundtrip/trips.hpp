@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "diff/report/report.hpp"
 #include "probe/flows/roundtrip/filters.hpp"
+#include "probe/report/report.hpp"
 
 namespace wireprobe {
 

@@ -1,6 +1,6 @@
 #include "probe/script/yaml/syntax_errors.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

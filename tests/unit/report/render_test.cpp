@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
-#include "diff/report/report.hpp"
-#include "diff/report/view/excerpt.hpp"
-#include "diff/report/view/wording.hpp"
 #include "probe/model/text.hpp"
+#include "probe/report/report.hpp"
+#include "probe/report/view/excerpt.hpp"
+#include "probe/report/view/wording.hpp"
 
 namespace wireprobe {
 namespace {

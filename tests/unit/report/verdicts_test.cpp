@@ -1,4 +1,4 @@
-#include "diff/report/verdicts.hpp"
+#include "probe/report/verdicts.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,0 +1,1 @@
+wireprobe_layer(promote USES report PRIVATE PkgConfig::utf8proc ASSETS *.in)

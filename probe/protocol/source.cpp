@@ -1,0 +1,79 @@
+#include "probe/protocol/source.hpp"
+
+#include <algorithm>
+
+namespace wireprobe {
+
+Source::Source(std::string_view bytes, std::vector<Span> ignored)
+    : bytes_(bytes), ignored_(std::move(ignored)) {}
+
+Source::Source(const Source& reply, std::vector<Span> pieces) : pieces_(std::move(pieces)) {
+  std::size_t size = 0;
+  for (const Span piece : pieces_) {
+    for (const Span part : reply.ignored_within(piece)) {
+      ignored_.push_back({size + part.begin - piece.begin, size + part.end - piece.begin});
+    }
+    piece_offsets_.push_back(size);
+    size += piece.size();
+  }
+  ignored_ = joined_spans(std::move(ignored_));
+  if (pieces_.size() == 1) {
+    bytes_ = reply.raw(pieces_[0]);
+    return;
+  }
+  joined_.reserve(size);
+  for (const Span piece : pieces_) joined_ += reply.raw(piece);
+  bytes_ = joined_;
+}
+
+Span Source::locate(Span span) const {
+  if (pieces_.empty()) return span;
+  const auto in_reply = [&](std::size_t offset) {
+    const auto piece = std::ranges::upper_bound(piece_offsets_, offset) - piece_offsets_.begin() - 1;
+    return pieces_[piece].begin + offset - piece_offsets_[piece];
+  };
+  const std::size_t begin = in_reply(span.begin);
+  return {begin, span.size() == 0 ? begin : in_reply(span.end - 1) + 1};
+}
+
+const Span* Source::covering(Span span) const {
+  const auto found = std::ranges::lower_bound(ignored_, span.end, {}, &Span::end);
+  return found != ignored_.end() && found->begin <= span.begin ? &*found : nullptr;
+}
+
+std::vector<Span> Source::ignored_within(Span span) const {
+  std::vector<Span> parts;
+  for (auto next = std::ranges::lower_bound(ignored_, span.begin, {}, &Span::end);
+       next != ignored_.end() && next->begin <= span.end; ++next) {
+    const Span part{std::max(next->begin, span.begin), std::min(next->end, span.end)};
+    // A match that merely borders on the span is no part of it, unless the match is empty.
+    if (part.size() > 0 || next->size() == 0) parts.push_back(part);
+  }
+  return parts;
+}
+
+Bytes Source::blanked(Span span) const {
+  Bytes text;
+  for (const Span part : ignored_within(span)) {
+    text.append(raw({span.begin, part.begin})).append(ignored_placeholder);
+    span.begin = part.end;
+  }
+  text += raw(span);
+  return text;
+}
+
+std::vector<Span> joined_spans(std::vector<Span> spans) {
+  std::ranges::sort(spans);
+  std::size_t kept = 0;
+  for (const Span span : spans) {
+    if (kept > 0 && span.begin <= spans[kept - 1].end) {
+      spans[kept - 1].end = std::max(spans[kept - 1].end, span.end);
+    } else {
+      spans[kept++] = span;
+    }
+  }
+  spans.resize(kept);
+  return spans;
+}
+
+}  // namespace wireprobe

@@ -1,0 +1,139 @@
+#include "probe/protocol/values.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+
+#include "probe/model/ascii.hpp"
+#include "probe/model/regex.hpp"
+#include "probe/model/text.hpp"
+#include "probe/protocol/json.hpp"
+
+namespace wireprobe {
+namespace {
+
+/// Digits with at most a sign, a point and an exponent. Unlike JSON, it allows "+1", "01", "1." and ".5".
+bool is_decimal(std::string_view text) {
+  std::size_t at = 0;
+  const auto take = [&](std::string_view any_of) {
+    const bool found = at < text.size() && any_of.find(text[at]) != Bytes::npos;
+    at += found ? 1 : 0;
+    return found;
+  };
+  const auto digits = [&] {
+    const std::size_t begin = at;
+    while (at < text.size() && is_digit(text[at])) ++at;
+    return at - begin;
+  };
+  take("+-");
+  std::size_t count = digits();
+  if (take(".")) count += digits();
+  if (count == 0) return false;
+  if (take("eE")) {
+    take("+-");
+    if (digits() == 0) return false;
+  }
+  return at == text.size();
+}
+
+std::size_t mix(std::size_t seed, std::size_t value) {
+  seed = (seed ^ value) * 0x9e3779b97f4a7c15;
+  return seed ^ seed >> 29;
+}
+
+const Regex& timestamp_pattern() {
+  static const Regex pattern(
+      R"(\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? +)?)"
+      R"((?:\d{1,2}[ /-][A-Z][a-z]{2}[ /-]\d{2,4}|[A-Z][a-z]{2} +\d{1,2}|\d{4}[/-]\d\d[/-]\d\d))"
+      R"([ T:]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d| GMT| UTC)?(?: 20\d\d\b)?)");
+  return pattern;
+}
+
+}  // namespace
+
+Bytes brief(std::string_view bytes) {
+  if (bytes.size() <= 200) return Bytes(bytes);
+  return fmt::format("{}... ({} bytes, hash {})", bytes.substr(0, 170), bytes.size(), stable_hash(bytes));
+}
+
+Bytes decoded(const Node& leaf) {
+  if (leaf.form == Node::Form::ignored) return Bytes(ignored_placeholder);
+  const bool is_quoted = leaf.form == Node::Form::quoted;
+  if (!leaf.source->touches_ignored(leaf.span))
+    return is_quoted ? decode_json_string(leaf.raw()) : Bytes(leaf.raw());
+  Bytes text = leaf.source->blanked(leaf.span);
+  // A match may have cut an escape in two, or taken a quote.
+  return is_quoted && parse_json(text) ? decode_json_string(text) : text;
+}
+
+Bytes number_key(std::string_view text) {
+  if (text.size() > 2000) return {};
+  if (!is_decimal(text)) {
+    const bool has_sign = text.starts_with('-') || text.starts_with('+');
+    const std::string word = to_lower(text.substr(has_sign ? 1 : 0, 9));
+    if (word == "nan") return "nan";
+    if (word == "inf" || word == "infinity") return text[0] == '-' ? "-inf" : "inf";
+    return {};
+  }
+  std::string exact = exact_decimal(text);
+  if (exact.find("e-") == Bytes::npos) return exact;
+  if (text.starts_with('+')) text.remove_prefix(1);
+  double value = 0;
+  if (std::from_chars(text.begin(), text.end(), value).ec != std::errc()) return exact;
+  std::array<char, 32> shortest{};
+  const char* end = std::to_chars(shortest.begin(), shortest.end(), value, std::chars_format::scientific).ptr;
+  return exact_decimal({shortest.data(), end});
+}
+
+Bytes value_key(const Node& leaf) {
+  const bool is_exact = leaf.form == Node::Form::opaque || leaf.kind == Kind::bytes;
+  if (is_exact && !leaf.source->touches_ignored(leaf.span)) return brief(leaf.raw());
+  Bytes text = decoded(leaf);
+  if (is_exact) return brief(text);
+  // The capital sets a number apart from all other text, which is in lower case.
+  if (const Bytes number = leaf.form == Node::Form::quoted ? "" : number_key(text); !number.empty()) {
+    return "N" + number;
+  }
+  for (char& byte : text) byte = is_upper(byte) ? static_cast<char>(byte - 'A' + 'a') : byte;
+  return brief(text);
+}
+
+std::size_t value_hash(const Node& node) {
+  const std::hash<std::string_view> hash;
+  if (node.hidden_by || node.form == Node::Form::length || node.follows == Node::Cause::body) return 0;
+  const std::size_t own = mix(hash(node.type), hash(node.key));
+  if (node.is_leaf()) return mix(own, hash(value_key(node)));
+  std::size_t all = 0;
+  for (const Node& child : node.children) {
+    all = node.form == Node::Form::members ? all + value_hash(child) : mix(all, value_hash(child));
+  }
+  return mix(own, all);
+}
+
+std::vector<Span> cut_into_words(std::string_view text) {
+  const auto divides = [](char byte) {
+    return is_space(byte) || std::string_view(",;\"'<>=(){}[]&|").find(byte) != Bytes::npos;
+  };
+  std::vector<Span> pieces;
+  auto timestamp = timestamp_pattern().search(text);
+  for (std::size_t at = 0;;) {
+    const std::size_t begin = at;
+    while (at < text.size() && !divides(text[at])) {
+      if (timestamp && timestamp->whole.begin == at) {
+        at = timestamp->whole.end;
+        timestamp = timestamp_pattern().search(text, at);
+      } else {
+        ++at;
+      }
+    }
+    pieces.push_back({begin, at});
+    if (at == text.size()) return pieces;
+    while (at < text.size() && divides(text[at])) ++at;
+    pieces.push_back({pieces.back().end, at});
+  }
+}
+
+bool is_timestamp(std::string_view word) { return timestamp_pattern().search(word).has_value(); }
+
+}  // namespace wireprobe

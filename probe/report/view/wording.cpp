@@ -1,0 +1,196 @@
+#include "probe/report/view/wording.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "probe/model/text.hpp"
+
+namespace wireprobe {
+namespace {
+
+std::string shell_word(std::string_view word) {
+  constexpr std::string_view safe =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789@%+=:,./-_";
+  if (!word.empty() && word.find_first_not_of(safe) == std::string_view::npos) return std::string{word};
+  const bool visible = one_line(word) == word;
+  std::string quoted = visible ? "'" : "$'";
+  for (const char byte : visible ? std::string{word} : escape(word)) {
+    quoted += byte != '\'' ? std::string_view{&byte, 1} : visible ? R"('\'')" : R"(\')";
+  }
+  return quoted + "'";
+}
+
+std::string_view action_words(Action action) {
+  return names("sends", "connects", "half-closes", "closes", "resets", "stops reading", "reads again",
+               "waits")[static_cast<std::size_t>(action)];
+}
+
+std::size_t payload_size(const Step& step, std::string_view eol) {
+  std::size_t size = 0;
+  for (const Part& part : step.parts) {
+    size += (part.bytes.size() + (part.form == Part::Form::line ? eol.size() : 0)) * part.repeat;
+  }
+  return size * step.repeat;
+}
+
+/// A payload that is too long to spell out, as its parts and how often each is repeated.
+Lines outline(const Step& step, std::string_view eol, Frame frame) {
+  Lines lines;
+  for (const Part& part : step.parts) {
+    if (lines.size() > frame.rows) {
+      append(lines.back(), "…", Tone::faint);
+      break;
+    }
+    const Bytes start = part.bytes.substr(0, frame.width).append(part.form == Part::Form::line ? eol : "");
+    Line line;
+    if (const Lines shown = excerpt(start, {}, {frame.width - 12, 1}); !shown.empty()) line = shown.front();
+    if (part.repeat > 1) append(line, fmt::format("(×{})", part.repeat), Tone::remark);
+    if (lines.empty() || columns(lines.back()) + columns(line) > frame.width) lines.emplace_back();
+    lines.back().insert(lines.back().end(), line.begin(), line.end());
+  }
+  const std::string times = step.repeat > 1 ? fmt::format("{} times over, ", step.repeat) : "";
+  add_remark(lines, {times + count_of(payload_size(step, eol), "byte"), Tone::remark}, frame.width);
+  return lines;
+}
+
+Lines describe_payload(const Step& step, std::string_view eol, Frame frame) {
+  const std::size_t size = payload_size(step, eol);
+  if (size == 0) return {{{"no bytes", Tone::remark}}};
+  const bool repeats =
+      step.repeat > 1 || std::ranges::any_of(step.parts, [](const Part& part) { return part.repeat > 1; });
+  if (size > 0x10000 || (repeats && size > frame.width)) return outline(step, eol, frame);
+  const Bytes bytes = payload(step, eol);
+  frame.hex = frame.hex || (size > 8 && frame.rows > 1 && is_opaque(bytes));
+  return excerpt(bytes, {}, frame);
+}
+
+}  // namespace
+
+std::string join(std::span<const std::string> words, std::string_view separator) {
+  std::string text;
+  for (const std::string& word : words) text.append(&word == words.data() ? "" : separator).append(word);
+  return text;
+}
+
+std::string listing(std::span<const std::string> words, std::size_t most) {
+  if (words.size() < 2) return join(words, "");
+  if (words.size() > most)
+    return fmt::format("{} and {} more", join(words.first(most), ", "), words.size() - most);
+  return join(words.first(words.size() - 1), ", ") + " and " + words.back();
+}
+
+std::string shell_command(std::span<const std::string> words) {
+  std::vector<std::string> quoted;
+  std::ranges::transform(words, std::back_inserter(quoted), shell_word);
+  return join(quoted, " ");
+}
+
+std::string_view meaning_of(Kind kind) {
+  switch (kind) {
+    case Kind::crash: return "A server died";
+    case Kind::hang: return "A step ran into its timeout";
+    case Kind::expectation: return "A reply is not what the script expects";
+    case Kind::ignored_key: return "A lookalike of a key is silently treated as absent";
+    case Kind::silence: return "No server answered";
+    case Kind::timing: return "A timer does the same thing at another time";
+    case Kind::encoding: return "The same content is compressed or coded into other bytes";
+    case Kind::split: return "The same bytes get another answer when the write is cut";
+    case Kind::reply: return "The servers differ in whether they answer, how often, or whether they succeed";
+    case Kind::message_order: return "The same messages arrive in a different order";
+    case Kind::disconnect: return "The connection ends differently";
+    case Kind::error_code: return "The servers fail with different codes";
+    case Kind::error_text: return "The servers word a failure differently";
+    case Kind::value: return "A field has another value, or is missing";
+    case Kind::bytes: return "The bytes differ in a way that no parser explains";
+    case Kind::unstable: return "A server does not answer the same way every time";
+    case Kind::number: return "The same number is spelt differently";
+    case Kind::escape: return "The same text is escaped differently";
+    case Kind::letter_case: return "The same word is in another letter case";
+    case Kind::key_order: return "The same keys come in a different order";
+    case Kind::whitespace: return "The whitespace differs";
+    case Kind::line_ending: return "Lines end differently";
+  }
+  return "";
+}
+
+std::string_view ending_words(Ending ending) {
+  return names("stays open", "closes", "resets", "refuses the connection", "closed by the client",
+               "closes without close_notify")[static_cast<std::size_t>(ending)];
+}
+
+std::string outcome_words(const Entry& entry, bool with_open) {
+  std::vector<std::string> words;
+  if (entry.bytes.empty() && entry.datagrams.empty()) words.emplace_back("nothing");
+  if (entry.datagrams.size() > 1 || (with_open && !entry.datagrams.empty())) {
+    std::vector<std::string> sizes;
+    sizes.reserve(entry.datagrams.size());
+    for (const std::size_t size : entry.datagrams) sizes.push_back(std::to_string(size));
+    words.push_back(fmt::format("in {} of {} bytes", count_of(sizes.size(), "datagram"), listing(sizes)));
+  }
+  if (entry.timeout) words.emplace_back("times out");
+  if (entry.unsent > 0) words.push_back(fmt::format("leaves {} unsent", count_of(entry.unsent, "byte")));
+  if (entry.end != Ending::open || with_open || (entry.bytes.empty() && !entry.timeout)) {
+    words.emplace_back(ending_words(entry.end));
+  }
+  if (entry.status) words.push_back(fmt::format("exits with status {}", *entry.status));
+  if (!entry.died.empty()) words.push_back("dies with " + one_line(entry.died));
+  return join(words, ", ");
+}
+
+Lines describe_step(const Probe& probe, std::size_t index, Frame frame) {
+  const Step& step = probe.steps[index];
+  const std::string who =
+      step.conn.empty() || step.conn == "main" ? "" : shorten(one_line(step.conn), 20) + ": ";
+  const std::size_t indent = columns(who);
+  frame.width = std::max<std::size_t>(frame.width, indent + 28) - indent;
+  Lines lines;
+  std::vector<std::string> words;
+  if (step.action == Action::send) {
+    lines = describe_payload(step, probe.settings.eol, frame);
+  } else if (step.action == Action::wait) {
+    words.push_back("(waits " + format_duration(step.wait) + ")");
+  } else {
+    words.push_back(fmt::format("({})", action_words(step.action)));
+  }
+  if (step.split_each) words.emplace_back("a byte at a time");
+  if (!step.split.empty()) {
+    std::vector<std::string> cuts;
+    cuts.reserve(step.split.size());
+    for (const std::size_t cut : step.split) cuts.push_back(std::to_string(cut));
+    words.push_back("cut after byte " + listing(cuts));
+  }
+  if (step.then) words.push_back(fmt::format("then {}", action_words(*step.then)));
+  add_remark(lines, {join(words, ", "), Tone::remark}, frame.width);
+  if (indent == 0) return lines;
+  for (Line& line : lines) {
+    line.insert(line.begin(), {&line == lines.data() ? who : std::string(indent, ' '), Tone::faint});
+  }
+  return lines;
+}
+
+std::string expectation_words(const Step& step) {
+  std::vector<std::string> words;
+  if (const auto& expect = step.expect) {
+    if (expect->text) {
+      words.push_back(expect->text->empty() ? "nothing" : shorten(escape(expect->text->substr(0, 400)), 200));
+    }
+    if (expect->match) words.push_back("a match for " + one_line(*expect->match));
+    if (expect->not_match) words.push_back("no match for " + one_line(*expect->not_match));
+    if (expect->end) words.push_back(fmt::format("the ending {}", name_of(*expect->end)));
+  }
+  for (const Save& save : step.save)
+    words.push_back(one_line("a match for " + save.regex + " to save as " + save.name));
+  return join(words, "; ");
+}
+
+void add_remark(Lines& lines, const Piece& piece, std::size_t width) {
+  if (piece.text.empty()) return;
+  if (lines.empty() || columns(lines.back()) + 2 + columns(piece.text) > width) {
+    for (Line& line : wrap(piece.text, width, piece.tone)) lines.push_back(std::move(line));
+    return;
+  }
+  append(lines.back(), "  " + piece.text, piece.tone);
+}
+
+}  // namespace wireprobe
