@@ -16,6 +16,11 @@ const KeeperHandle& Lane::keeper(bool with_timer_filter) {
   return *keeper;
 }
 
+const KeeperHandle& Lane::command_keeper() {
+  if (!command_keeper_) command_keeper_ = nursery_.make_keeper(false);
+  return *command_keeper_;
+}
+
 bool Lane::renew_ports() {
   const auto renew = [](std::optional<PortLease>& lease) {
     if (lease && is_unused(lease->port())) return false;

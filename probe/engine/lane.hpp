@@ -19,6 +19,8 @@ class Lane {
   Lane(const Nursery& nursery, const EngineOptions& engine_options, std::size_t number);
 
   const KeeperHandle& keeper(bool with_timer_filter);
+  /// A keeper holds one command at a time, so those that run beside a server have their own.
+  const KeeperHandle& command_keeper();
 
   /// Moves to other ports unless any server could bind these, and says whether it did. A port that the
   /// script has fixed stays.
@@ -42,6 +44,7 @@ class Lane {
   const Nursery& nursery_;
   std::optional<KeeperHandle> filtering_keeper_;
   std::optional<KeeperHandle> plain_keeper_;
+  std::optional<KeeperHandle> command_keeper_;
   std::optional<PortLease> port_;
   std::optional<PortLease> spare_port_;
 };

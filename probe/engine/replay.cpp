@@ -4,7 +4,8 @@
 #include <map>
 
 #include "probe/engine/exchange.hpp"
-#include "probe/model/regex.hpp"
+#include "probe/engine/run_command.hpp"
+#include "probe/engine/steps/client.hpp"
 
 namespace wireprobe {
 namespace {
@@ -20,18 +21,11 @@ Duration longest_listening(const Step& step, const Settings& settings) {
   return settings.idle + step_overhead + (step.until ? settings.timeout : 0ms);
 }
 
-std::vector<std::string_view> pieces_of(std::string_view bytes, const Step& step) {
-  std::vector<std::string_view> pieces;
-  std::size_t done = 0;
-  const auto cut_at = [&](std::size_t offset) {
-    if (offset <= done || offset >= bytes.size()) return;
-    pieces.push_back(bytes.substr(done, offset - done));
-    done = offset;
-  };
-  for (std::size_t offset = 1; step.split_each && offset < bytes.size(); ++offset) cut_at(offset);
-  std::ranges::for_each(step.split, cut_at);
-  pieces.push_back(bytes.substr(done));
-  return pieces;
+Client make_client(Lane& lane, const Instance& instance, const Probe& probe) {
+  Values values = instance.endpoint().places;
+  values.insert(lane.options.secrets.begin(), lane.options.secrets.end());
+  return {probe, instance.server(), std::move(values),
+          [&lane](const Command& command) { return run_command(lane, command); }};
 }
 
 class Replay {
@@ -41,8 +35,7 @@ class Replay {
         probe_(probe),
         mode_(mode),
         exchange_(lane, instance, probe.settings.idle, mode.patient),
-        values_(instance.endpoint().places) {
-    values_.insert(lane.options.secrets.begin(), lane.options.secrets.end());
+        client_(make_client(lane, instance, probe)) {
     for (const Step& step : probe.steps) later_ += longest_listening(step, probe.settings);
   }
 
@@ -71,8 +64,8 @@ class Replay {
       const StepEnd end = own.timeout ? StepEnd{.timeout = true} : exchange_.listen(listening);
       own.timeout = end.timeout;
       if (end.waited_because) result_.waits.push_back(*end.waited_because);
-      own.unmet = judge(step, *listening.own);
     }
+    own.unmet = client_.finish(index, heard(step));
     record(own);
   }
 
@@ -89,7 +82,10 @@ class Replay {
     Connection& own = *listening.own;
     if (step.action == Action::connect) return;
     if (step.action != Action::send) return own.act(step.action);
-    const Bytes bytes = payload(step, probe_.settings.eol, values_);
+    const Bytes bytes = client_.bytes_of(entry.step);
+    entry.sent =
+        sent_if_computed(step, probe_.settings.eol, bytes, instance_.mask(), result_.transcript.widths);
+    listening.deadline = deadline_from_now();  // A `command` may have taken its time.
     bool keeps_up = true;
     for (const std::string_view piece : pieces_of(bytes, step)) {
       if (piece.data() != bytes.data()) {
@@ -105,24 +101,15 @@ class Replay {
     if (step.then) own.act(*step.then);
   }
 
-  /// Applies `expect` and `save` to the raw reply, and returns what failed.
-  std::vector<std::string> judge(const Step& step, const Connection& own) {
-    std::vector<std::string> unmet;
-    const auto search = [&](const std::string& pattern) { return Regex{pattern}.search(own.received); };
-    if (const auto& expect = step.expect) {
-      if (expect->text && fill(*expect->text, values_) != own.received) unmet.emplace_back("text");
-      if (expect->match && !search(*expect->match)) unmet.emplace_back("match");
-      if (expect->not_match && search(*expect->not_match)) unmet.emplace_back("not");
-      if (expect->end && *expect->end != own.end()) unmet.emplace_back("end");
+  /// What came on the step's own connection, and on any other that brought something.
+  std::vector<Heard> heard(const Step& step) {
+    std::vector<Heard> all;
+    for (std::size_t index = 0; index < names_.size(); ++index) {
+      const Connection& connection = exchange_.connections()[index];
+      if (names_[index].name != step.conn && connection.reads.empty()) continue;
+      all.push_back({names_[index].name, connection.received, connection.reads, connection.end()});
     }
-    for (const Save& save : step.save) {
-      if (const auto match = search(save.regex)) {
-        values_[save.name] = match->group.of(own.received);
-      } else {
-        unmet.push_back("save " + save.name);
-      }
-    }
-    return unmet;
+    return all;
   }
 
   void record(const Entry& own) {
@@ -187,7 +174,7 @@ class Replay {
   const Probe& probe_;
   CaptureMode mode_;
   Exchange exchange_;
-  Values values_;
+  Client client_;
   std::vector<Named> names_;  ///< In the order of Exchange::connections().
   std::map<std::string, std::size_t> index_by_name_;
   Duration later_{};

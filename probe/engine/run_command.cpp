@@ -9,7 +9,7 @@ CommandResult run_command(Lane& lane, const Command& command) {
   if (command.inherit_streams) streams = {duplicate(0), duplicate(1), duplicate(2)};
   Connection pipes{command.inherit_streams ? nullptr : make_pipe_link(lane.reactor, streams)};
   Child child{lane.reactor,
-              lane.keeper(false),
+              lane.command_keeper(),
               {.command = command.text, .folder = command.folder, .env = command.env},
               std::move(streams)};
   const Instant deadline = command.timeout ? Clock::now() + *command.timeout : never;
