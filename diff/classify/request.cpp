@@ -38,7 +38,8 @@ std::vector<std::string_view> verbs_of(std::string_view sent) {
 
 }  // namespace
 
-Requests::Requests(const Settings& settings) : hints_{.protocol = settings.protocol}, eol_(settings.eol) {
+Requests::Requests(const Settings& settings)
+    : hints_{.protocol = from_name<Protocol>(settings.protocol)}, eol_(settings.eol) {
   for (const IgnoreRule& rule : settings.ignore) {
     hints_.http_preset = hints_.http_preset || rule.preset == Preset::http;
     hints_.error_pages_preset = hints_.error_pages_preset || rule.preset == Preset::http_error_pages;

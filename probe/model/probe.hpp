@@ -73,16 +73,13 @@ struct IgnoreRule {
   bool operator==(const IgnoreRule&) const = default;
 };
 
-enum class Protocol { json, http, resp, text, binary };
-constexpr auto names_of(Protocol /*tag*/) { return names("json", "http", "resp", "text", "binary"); }
-
 /// What the top of a script sets for all of its probes.
 struct Settings {
   Bytes eol = "\r\n";
   Duration idle{400};
   Duration timeout{10'000};
   std::vector<IgnoreRule> ignore;
-  std::optional<Protocol> protocol;
+  std::string protocol;  ///< One of our own or of Wireshark's. Empty: recognised from the bytes.
 
   bool operator==(const Settings&) const = default;
 };

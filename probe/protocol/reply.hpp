@@ -9,6 +9,9 @@
 
 namespace wireprobe {
 
+enum class Protocol { json, http, resp, text, binary };
+constexpr auto names_of(Protocol /*tag*/) { return names("json", "http", "resp", "text", "binary"); }
+
 /// A place for bytes that carry no meaning. It may be empty.
 struct Gap {
   enum class Role { json_spacing, blanks, line_end };

@@ -59,7 +59,7 @@ std::vector<Variant> variants_of(const Recording& recording, std::size_t probe, 
 /// Each variant is marked against the first, and the first against the second.
 std::vector<Row> variant_rows(const std::vector<Variant>& variants, const Probe& probe, std::size_t width) {
   const bool hex =
-      probe.settings.protocol == Protocol::binary ||
+      probe.settings.protocol == "binary" ||
       std::ranges::any_of(variants, [](const Variant& each) { return is_opaque(each.seen.entry().bytes); });
   std::vector<Row> rows;
   for (const Variant& variant : variants) {

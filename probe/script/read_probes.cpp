@@ -43,7 +43,7 @@ void read_settings(const Fields& fields, Settings& settings) {
   }
   if (const auto idle = fields.find(keys::idle)) settings.idle = read_time_limit(*idle);
   if (const auto timeout = fields.find(keys::timeout)) settings.timeout = read_time_limit(*timeout);
-  if (const auto protocol = fields.find(keys::protocol)) settings.protocol = protocol->choice<Protocol>();
+  if (const auto protocol = fields.find(keys::protocol)) settings.protocol = protocol->text();
   if (const auto ignore = fields.find(keys::ignore)) {
     settings.ignore.clear();
     for (const Field& rule : ignore->items()) settings.ignore.push_back(read_ignore_rule(rule));

@@ -63,7 +63,7 @@ std::string script_schema() {
       {"count", {{"type", "integer"}, {"minimum", 1}}},
       {"duration", {{"type", "string"}, {"pattern", R"(^[0-9]*\.?[0-9]+ ?(ms|s|m|h)$)"}}},
       {"command", any_of("text|server")},
-      {"protocol", words<Protocol>()},
+      {"protocol", {{"type", "string"}}},
       {"transport", words<Transport>()},
       {"ending", words<Ending>()},
       {"kind", words<Kind>()},

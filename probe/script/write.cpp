@@ -102,7 +102,8 @@ void add_settings(Mapping& out, const Settings& settings, const Settings& inheri
   if (settings.eol != inherited.eol) out.add(keys::eol.name, yaml::double_quoted(settings.eol));
   if (settings.idle != inherited.idle) out.add(keys::idle.name, format_duration(settings.idle));
   if (settings.timeout != inherited.timeout) out.add(keys::timeout.name, format_duration(settings.timeout));
-  if (settings.protocol != inherited.protocol) add_if_set(out, keys::protocol, settings.protocol);
+  if (settings.protocol != inherited.protocol)
+    add_if_set(out, keys::protocol, std::optional(settings.protocol));
   if (settings.ignore == inherited.ignore) return;
   if (settings.ignore.empty()) out.add(keys::ignore.name, "[]");
   out.add_list(keys::ignore.name, each(settings.ignore, [](const IgnoreRule& rule) {

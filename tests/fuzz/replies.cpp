@@ -33,12 +33,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   Probe probe{.name = "p",
               .steps = {{.parts = {{Part::Form::line, (data[0] & 8) != 0 ? "HEAD / HTTP/1.1" : "GET k"}}}}};
   if ((data[0] & 7U) < names_of(Protocol{}).size())
-    probe.settings.protocol = static_cast<Protocol>(data[0] & 7);
+    probe.settings.protocol = names_of(Protocol{})[data[0] & 7];
   const bool ignores = (data[0] & 16) != 0;
   if (ignores)
     probe.settings.ignore = {
         {.bytes = R"(id.(\w*))"}, {.preset = Preset::http}, {.preset = Preset::http_error_pages}};
-  require_lossless(left, {.protocol = probe.settings.protocol});
+  require_lossless(left, {.protocol = from_name<Protocol>(probe.settings.protocol)});
 
   Recording recording{{"left", "right"}, {probe}, {{{{{{left}}}}, {{{{right}}}}}}};
   const bool has_noise = (data[0] & 32) != 0;

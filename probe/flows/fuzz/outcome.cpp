@@ -19,7 +19,8 @@ Answer answer_to(const Probe& probe, const Transcript& transcript, std::size_t s
   for (const Entry& entry : transcript.entries) {
     if (entry.status) answer.status = entry.status;
     if (entry.step != step || entry.conn != probe.steps[step].conn) continue;
-    const Reply reply = tokenise(entry, transcript.widths, {.protocol = probe.settings.protocol});
+    const Reply reply =
+        tokenise(entry, transcript.widths, {.protocol = from_name<Protocol>(probe.settings.protocol)});
     answer.messages = reply.messages.size();
     answer.failures = std::count_if(reply.messages.begin(), reply.messages.end(), [](const Message& message) {
       return message.outcome == Outcome::failure;
@@ -48,8 +49,9 @@ bool speaks_resp(const Recording& recording) {
     for (const Capture& capture : recording.captures[probe]) {
       if (capture.samples.empty()) continue;
       for (const Entry& entry : capture.samples[0].entries) {
-        const Reply reply = tokenise(entry, capture.samples[0].widths,
-                                     {.protocol = recording.probes[probe].settings.protocol});
+        const Reply reply =
+            tokenise(entry, capture.samples[0].widths,
+                     {.protocol = from_name<Protocol>(recording.probes[probe].settings.protocol)});
         if (!reply.messages.empty() && reply.messages[0].format == Protocol::resp) return true;
       }
     }

@@ -112,7 +112,7 @@ FindingView::FindingView(const Report& report, const Finding& finding)
     });
   });
   narrow_long_marks(groups);
-  opaque = probe.settings.protocol == Protocol::binary;
+  opaque = probe.settings.protocol == "binary";
   for (const GroupView& group : groups) {
     const Entry& entry = group.seen.entry();
     const Entry& first = groups.front().seen.entry();

@@ -49,7 +49,7 @@ TEST(Script, ReadsServers) {
 TEST(Script, ProbesGetTheSetupAndTheDefaults) {
   const Script script = read_script(every_key);
   const Probe& own = script.probes.at(0);
-  EXPECT_EQ(own.settings, (Settings{"\r\n", 50ms, 2s, {}, Protocol::resp}));
+  EXPECT_EQ(own.settings, (Settings{"\r\n", 50ms, 2s, {}, "resp"}));
   EXPECT_EQ(script.probes.at(1).settings, script.settings);
   EXPECT_EQ(script.settings.timeout, 1500ms);
   EXPECT_EQ(own.setup_steps, 2);
