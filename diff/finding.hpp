@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -7,6 +8,12 @@
 #include "probe/model/kind.hpp"
 
 namespace wireprobe {
+
+/// The content of a gzipped body or of a WebSocket frame, when the difference is inside it.
+struct Decoded {
+  std::shared_ptr<const Bytes> bytes;  ///< Null if the difference is plain to see on the wire.
+  std::vector<Span> marks;
+};
 
 /// Servers that behaved alike in one place.
 struct Group {
@@ -18,8 +25,18 @@ struct Group {
   std::vector<std::vector<Span>> marks;
   /// For each of `servers`, which of Capture::samples its marks refer to.
   std::vector<std::size_t> samples;
+  std::vector<Decoded> decoded;  ///< For each of `servers`, or empty.
+  /// What they did, less all that depends on the input, as it goes into the id. Set by merge().
+  Bytes gist;
 
   std::size_t sample(std::size_t member) const { return member < samples.size() ? samples[member] : 0; }
+};
+
+/// Another difference in the same place of which this one may be only a side.
+enum class Follows {
+  nothing,
+  ending,      ///< "Connection: close" goes with closing.
+  error_page,  ///< A failure's reason phrase and Content-Type go with its page.
 };
 
 /// One place where a finding shows.
@@ -38,6 +55,16 @@ struct Occurrence {
   bool lapsed = false;  ///< It showed on reused servers, and not on fresh ones.
   bool varied = false;  ///< Something in this reply that no rule hides is noise, or unstable.
   Bytes shapes;         ///< Of the values. Another shape may mean another cause, such as a clock.
+  Follows follows = Follows::nothing;
+  bool unnamed = false;  ///< The value has no name of its own: it is a whole body, a line or a word.
+
+  // The rest is set by merge() and apply_acceptances().
+  Kind kind = Kind::bytes;  ///< The finding's, unless this is a consequence.
+  Bytes topic;              ///< The subject, less indexes and data.
+  /// It has the same cause as another place of its finding, as "Connection: close" has with closing.
+  bool is_consequence = false;
+  std::string accepted_by;  ///< The id of the entry of accepted.yaml.
+  bool changed = false;     ///< This place was accepted, but with other content.
 };
 
 struct Finding {

@@ -33,6 +33,16 @@ void unify_gists(std::vector<Observation>& observations) {
   }
 }
 
+void copy_signature_to_occurrence(Observation& observation) {
+  observation.occurrence.kind = observation.kind;
+  observation.occurrence.topic = observation.topic;
+  for (Group& group : observation.occurrence.groups) {
+    if (group.servers.empty() || observation.one_for_the_run) continue;
+    const auto position = std::ranges::find(observation.positions, group.servers.front(), &Position::server);
+    if (position != observation.positions.end()) group.gist = position->variant;
+  }
+}
+
 /// The widest first, so that the others can join them.
 std::vector<Pattern> patterns_of(const std::vector<Observation>& observations) {
   std::map<std::pair<std::ptrdiff_t, Bytes>, Pattern> patterns;
@@ -164,6 +174,7 @@ std::vector<std::vector<std::size_t>> groups_of(const std::vector<Observation>& 
 
 std::vector<Cluster> merge(std::vector<Observation>& observations, const std::vector<std::string>& servers) {
   unify_gists(observations);
+  std::ranges::for_each(observations, copy_signature_to_occurrence);
   std::map<std::string, std::vector<std::size_t>> by_id;
   for (const Pattern& pattern : absorb_narrower(patterns_of(observations))) {
     const std::string id =
