@@ -6,7 +6,10 @@
 namespace wireprobe {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 std::atomic<int> arrived{0};
+std::atomic<Clock::time_point> deadline{Clock::time_point::max()};
 
 void on_signal(int number) {
   if (arrived.exchange(number) == 0) return;
@@ -24,8 +27,10 @@ void catch_interrupts() {
 
 int interrupt_signal() { return arrived; }
 
+void interrupt_at(Clock::time_point moment) { deadline = moment; }
+
 void check_interrupt() {
-  if (arrived != 0) throw Interrupted{};
+  if (arrived != 0 || Clock::now() >= deadline.load()) throw Interrupted{};
 }
 
 }  // namespace wireprobe

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <exception>
 
 namespace wireprobe {
@@ -15,7 +16,10 @@ void catch_interrupts();
 /// The signal that arrived, or 0.
 int interrupt_signal();
 
-/// Throws Interrupted if a signal has arrived.
+/// From this moment on, the engine acts as if a signal had arrived.
+void interrupt_at(std::chrono::steady_clock::time_point moment);
+
+/// Throws Interrupted if a signal has arrived, or that moment.
 void check_interrupt();
 
 }  // namespace wireprobe
