@@ -6,6 +6,7 @@
 
 #include "probe/cli/console.hpp"
 #include "probe/cli/option_table.hpp"
+#include "probe/cli/report_files.hpp"
 
 namespace wireprobe {
 namespace {
@@ -80,6 +81,7 @@ int run_command_line(std::vector<std::string> arguments) {
   }
   if (app.get_subcommands().empty()) throw Error(app.help());
   if (!client.empty()) options.operands = std::move(client);
+  check_report_files(options);
   return std::ranges::find(commands, app.get_subcommands().front()->get_name(), &CliCommand::name)
       ->run(options);
 }

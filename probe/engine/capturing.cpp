@@ -4,7 +4,9 @@
 
 #include "probe/engine/crew.hpp"
 #include "probe/engine/interrupt.hpp"
+#include "probe/engine/leftovers.hpp"
 #include "probe/engine/replay.hpp"
+#include "probe/engine/shared_files.hpp"
 #include "probe/model/parallel.hpp"
 
 namespace wireprobe {
@@ -12,15 +14,14 @@ namespace {
 
 constexpr std::size_t waiting_lanes_per_core = 32;
 constexpr std::size_t descriptors_per_lane = 64;
+constexpr std::size_t memory_until_measured = std::size_t{512} << 20;
 
 /// Consecutive probes that one lane takes through each server, on one start if servers are reused.
 using Batch = Span;
 
 /// Batches depend on the number of probes alone, so that reused servers give the same captures on any
 /// machine.
-std::size_t reuse_batch_count(std::size_t probes, bool waited_for) {
-  // Few starts are the point of reuse, but waiting is best done side by side.
-  if (waited_for) return std::min<std::size_t>((probes + 3) / 4, 64);
+std::size_t reuse_batch_count(std::size_t probes) {
   return probes < 50 ? 1 : probes < 400 ? 2 : std::max<std::size_t>(probes / 1000 * 2, 4);
 }
 
@@ -31,11 +32,24 @@ std::size_t most_lanes(const EngineOptions& options, std::span<const Server> ser
   return std::clamp<std::size_t>(descriptor_limit() / descriptors_per_lane, 1, wanted);
 }
 
+void run_one_at_a_time(LanePool& pool, const EngineOptions& options, const std::string& cause) {
+  if (!pool.one_at_a_time.exchange(true) && options.on_notice) {
+    options.on_notice("servers run one at a time, because " + cause);
+  }
+}
+
+/// A server that is up, and its place among those that are.
+struct Started {
+  Room::Place place;
+  std::unique_ptr<Instance> instance;
+};
+
 class Capturing {
  public:
   Capturing(LanePool& pool, const EngineOptions& options, std::span<const Server> servers,
             std::span<Habits* const> habits, std::span<const Probe> probes, CaptureMode mode)
-      : options_(options),
+      : pool_(pool),
+        options_(options),
         servers_(servers),
         habits_(habits),
         probes_(probes),
@@ -57,10 +71,7 @@ class Capturing {
   }
 
   Captured run() && {
-    const bool waited_for = mode_.patient || std::ranges::any_of(habits_, [](const Habits* one) {
-                              return one->waited_for.load();
-                            });
-    deal({0, probes_.size()}, waited_for);
+    deal();
     crew_.run();
     check_interrupt();
     for (std::size_t server = 0; server < servers_.size(); ++server) {
@@ -74,24 +85,23 @@ class Capturing {
   }
 
  private:
-  void deal(Batch all, bool waited_for) {
-    std::size_t count = all.size();
-    if (mode_.reuse) count = std::min(count, lanes_ == 1 ? 1 : reuse_batch_count(count, waited_for));
+  void deal() {
+    const std::size_t probes = probes_.size();
+    const std::size_t count = mode_.reuse ? std::min(probes, reuse_batch_count(probes)) : probes;
     for (std::size_t index = 0; index < count; ++index) {
-      const Batch batch{all.begin + all.size() * index / count, all.begin + all.size() * (index + 1) / count};
-      const bool may_split = !waited_for && lanes_ > 1 && reuse_batch_count(batch.size(), true) > 1;
-      crew_.add([this, batch, may_split](Lane& lane) { take_batch(lane, batch, may_split); });
+      const Batch batch{probes * index / count, probes * (index + 1) / count};
+      crew_.add([this, batch](Lane& lane) { take_batch(lane, batch); });
     }
   }
 
-  void take_batch(Lane& lane, Batch batch, bool may_split) {
+  void take_batch(Lane& lane, Batch batch) {
     while (!mode_.not_before.empty() && Clock::now() < mode_.not_before[batch.begin]) {
       lane.reactor.run(mode_.not_before[batch.begin]);
     }
     lane.renew_ports();
     for (std::size_t server = 0; server < servers_.size(); ++server) {
       try {
-        if (!take_server(lane, batch, server, may_split)) return deal(batch, true);
+        take_server(lane, batch, server);
       } catch (const std::runtime_error& error) {
         report_trouble(server, error.what());
         lane.renew_ports();
@@ -99,51 +109,63 @@ class Capturing {
     }
   }
 
-  /// False if the server has to be waited for so often that the batch had better be split.
-  bool take_server(Lane& lane, Batch batch, std::size_t server, bool may_split) {
-    constexpr std::size_t waits_that_tell = 2;
-    std::unique_ptr<Instance> instance;
-    std::size_t steps = 0;
-    std::size_t waits = 0;
+  void take_server(Lane& lane, Batch batch, std::size_t server) {
+    std::optional<Started> started;
     for (std::size_t probe = batch.begin; probe < batch.end && !is_in_trouble(server); ++probe) {
-      if (!instance) {
-        crew_.wake(lane);
-        instance = Instance::start(lane, servers_[server], *habits_[server], mode_);
-      }
-      Replayed replayed = replay(lane, *instance, probes_[probe], mode_);
+      if (!started) started = start(lane, server);
+      Instance& instance = *started->instance;
+      Replayed replayed = replay(lane, instance, probes_[probe], mode_);
       replayed.transcript.reused =
           servers_[server].address || (mode_.reuse && servers_[server].transport != Transport::stdio);
-      steps += probes_[probe].steps.size();
-      waits += replayed.waits.size();
       const bool hung = std::ranges::any_of(replayed.transcript.entries, &Entry::timeout);
-      const bool split =
-          may_split && probe + 1 < batch.end && waits >= waits_that_tell && waits * 4 > steps * 3;
-      keep(probe, server, std::move(replayed), *instance);
-      if (split || hung || probe + 1 == batch.end || !instance->is_serving())
-        std::exchange(instance, nullptr)->stop();
-      if (split) {
-        habits_[server]->waited_for = true;
-        return false;
+      keep(probe, server, std::move(replayed), instance);
+      if (habits_[server]->memory == 0) habits_[server]->memory = 1 + memory_below(instance.keeper());
+      if (hung || probe + 1 == batch.end || !instance.is_serving()) {
+        instance.stop();
+        started.reset();
       }
     }
-    return true;
+  }
+
+  /// A server that fails beside others gets a second try alone: it may need a port that is not ours to
+  /// choose.
+  Started start(Lane& lane, std::size_t server) {
+    const auto start_in = [&](Room::Place place) {
+      return Started{std::move(place), Instance::start(lane, servers_[server], *habits_[server], mode_)};
+    };
+    crew_.wake(lane);
+    const std::size_t memory = habits_[server]->memory;
+    Room::Place place = pool_.room.enter(memory > 0 ? memory : memory_until_measured);
+    if (!pool_.one_at_a_time) {
+      const Instant deadline = Clock::now() + mode_.startup.value_or(options_.startup);
+      try {
+        return start_in(std::move(place));
+      } catch (const Error&) {
+        if (lanes_ == 1 || Clock::now() >= deadline) throw;
+      }
+    }
+    place = nullptr;
+    Started alone = start_in(pool_.room.enter_alone());
+    run_one_at_a_time(pool_, options_,
+                      servers_[server].name +
+                          " starts only when no other is up. If it needs a second port, give it $PORT2");
+    return alone;
   }
 
   void keep(std::size_t probe, std::size_t server, Replayed replayed, const Instance& instance) {
     const std::lock_guard lock{mutex_};
     std::vector<Transcript>& samples = result_.recording.captures[probe][server].samples;
     ServerFacts& facts = result_.facts[server];
-    if (samples.empty()) {
-      ++done_;
-      facts.steps += probes_[probe].steps.size();
-      for (const std::string& reason : replayed.waits) ++facts.waits[reason];
-    }
+    ++done_;
+    facts.steps += probes_[probe].steps.size();
+    for (const std::string& reason : replayed.waits) ++facts.waits[reason];
     if (facts.program.empty()) facts.program = instance.program();
-    samples.clear();
     samples.push_back(std::move(replayed.transcript));
     result_.finished[probe] = Clock::now();
     waits_[probe][server] = replayed.waits.size();
-    if (options_.on_notice && !instance.machine_limit().empty()) options_.on_notice(instance.machine_limit());
+    if (options_.on_notice && !instance.machine_limit().empty()) {
+      options_.on_notice(instance.machine_limit() + ", so every step waits for silence");
+    }
     if (options_.on_progress) options_.on_progress(done_, probes_.size() * servers_.size());
   }
 
@@ -169,6 +191,7 @@ class Capturing {
     return false;
   }
 
+  LanePool& pool_;
   const EngineOptions& options_;
   std::span<const Server> servers_;
   std::span<Habits* const> habits_;
@@ -187,7 +210,14 @@ class Capturing {
 
 Captured capture_on_lanes(LanePool& pool, const EngineOptions& options, std::span<const Server> servers,
                           std::span<Habits* const> habits, std::span<const Probe> probes, CaptureMode mode) {
-  return Capturing{pool, options, servers, habits, probes, mode}.run();
+  const auto capture = [&] { return Capturing{pool, options, servers, habits, probes, mode}.run(); };
+  if (pool.one_at_a_time || probes.size() < 2 || most_lanes(options, servers) == 1) return capture();
+  const SharedFiles files{servers};
+  Captured captured = capture();
+  const auto written = files.written();
+  if (!written) return captured;
+  run_one_at_a_time(pool, options, "one of them writes " + *written + ". Keep such files in $DIR");
+  return capture();
 }
 
 }  // namespace wireprobe

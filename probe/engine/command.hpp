@@ -7,7 +7,8 @@
 
 namespace wireprobe {
 
-/// How a process ended. The status 128+N, which is how `sh` reports a signal, counts as signal N.
+/// How a process ended. A status by which a shell reports a fault, such as 139 for SIGSEGV, counts as that
+/// signal.
 struct Exit {
   int status = 0;
   int signal = 0;

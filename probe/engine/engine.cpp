@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <csignal>
+#include <set>
 #include <thread>
 
 #include "probe/engine/capturing.hpp"
@@ -22,7 +23,7 @@ struct Engine::State {
   LanePool pool{options};
   std::mutex mutex;
   std::map<std::array<std::string, 3>, Habits> habits;
-  std::once_flag noticed;
+  std::set<std::string> notices;
 };
 
 Engine::Engine(EngineOptions options) : state_(std::make_unique<State>(std::move(options))) {
@@ -33,8 +34,9 @@ Engine::Engine(EngineOptions options) : state_(std::make_unique<State>(std::move
     ::setrlimit(RLIMIT_NOFILE, &files);
   }
   if (auto& on_notice = state_->options.on_notice) {
-    on_notice = [&once = state_->noticed, notify = on_notice](const std::string& limit) {
-      std::call_once(once, notify, limit + ", so every step waits for silence");
+    on_notice = [&state = *state_, notify = on_notice](const std::string& notice) {
+      const std::lock_guard lock{state.mutex};
+      if (state.notices.insert(notice).second) notify(notice);
     };
   }
 }
@@ -46,6 +48,8 @@ Captured Engine::capture(std::span<const Server> servers, std::span<const Probe>
   for (const Server& server : servers) habits.push_back(&state_->habits_of(server));
   return capture_on_lanes(state_->pool, state_->options, servers, habits, probes, mode);
 }
+
+const std::string& Engine::scratch_root() const { return state_->pool.scratch_root(); }
 
 CommandResult Engine::run(const Command& command) { return run_command(*state_->pool.borrow(), command); }
 

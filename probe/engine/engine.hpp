@@ -21,7 +21,7 @@ struct EngineOptions {
   Duration startup{30'000};
   Values secrets;
   /// These are called from the lanes' threads, one call at a time.
-  std::function<void(const std::string&)> on_notice;  ///< At most once: this machine forces waiting.
+  std::function<void(const std::string&)> on_notice;  ///< Once for each thing that slows the run.
   std::function<void(const Trouble&)> on_trouble;
   std::function<void(std::size_t done, std::size_t total)> on_progress;
 };
@@ -77,6 +77,9 @@ class Engine {
 
   /// Keeps one server up while `use` runs. Throws Error if it does not start.
   void serve(const Server& server, const std::function<void(const Endpoint&)>& use);
+
+  /// A folder that is removed with the engine, even after SIGKILL.
+  const std::string& scratch_root() const;
 
  private:
   struct State;

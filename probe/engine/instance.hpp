@@ -13,8 +13,8 @@ namespace wireprobe {
 struct Habits {
   std::atomic<bool> takes_filter{false};
   std::atomic<bool> fails_with_filter{false};
-  std::atomic<bool> spins{false};       ///< It did not fall asleep after starting.
-  std::atomic<bool> waited_for{false};  ///< Most of its steps take the whole idle window.
+  std::atomic<bool> spins{false};      ///< It did not fall asleep after starting.
+  std::atomic<std::size_t> memory{0};  ///< In bytes, once it has served a probe.
 };
 
 /// One start of a server, or the stand-in for one that has an `address`.
@@ -55,6 +55,8 @@ class Instance {
   /// `problem`, with the command and its last output.
   Error failure(const std::string& problem);
 
+  /// The process below which all of its own are, or 0 if we did not start it.
+  pid_t keeper() const { return child_ ? child_->keeper() : 0; }
   const Server& server() const { return server_; }
   const Endpoint& endpoint() const { return endpoint_; }
   const Mask& mask() const { return mask_; }

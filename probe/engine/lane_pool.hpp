@@ -1,10 +1,12 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <vector>
 
 #include "probe/engine/lane.hpp"
+#include "probe/engine/room.hpp"
 
 namespace wireprobe {
 
@@ -27,6 +29,11 @@ class LanePool {
               free_.push_back(returned);
             }};
   }
+
+  const std::string& scratch_root() const { return nursery_.scratch_root(); }
+
+  Room room{available_memory() / 4 * 3};
+  std::atomic<bool> one_at_a_time{false};  ///< Servers have shown that they share a file or a port.
 
  private:
   const EngineOptions& options_;

@@ -12,7 +12,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t kept_of_flood = 64 * 1024;
 constexpr Duration step_overhead = 20ms;  // what a patient step may take beyond its window
 
 /// The longest that a patient run can listen in this step to a server that says nothing more.
@@ -138,11 +137,12 @@ class Replay {
   void take_bytes(Connection& connection, Entry& entry) {
     Bytes bytes = std::exchange(connection.received, {});
     const std::vector<std::size_t> reads = std::exchange(connection.reads, {});
+    entry.remarks = std::exchange(connection.remarks, {});
+    entry.alert = std::exchange(connection.alert, {});
     Widths& widths = result_.transcript.widths;
     if (connection.flooded() && !bytes.empty()) {
       // Cut after masking, so as not to keep half a secret.
-      entry.bytes =
-          instance_.mask().apply(bytes.substr(0, 2 * kept_of_flood), widths).substr(0, kept_of_flood);
+      entry.bytes = instance_.mask().apply(std::move(bytes), widths).substr(0, start_of_flood / 2);
       entry.timeout = true;
     } else if (instance_.server().transport == Transport::udp) {
       std::size_t offset = 0;
@@ -162,7 +162,11 @@ class Replay {
 
   void record_exit(const Exit& exit, Entry& entry) {
     const bool is_stdio = instance_.server().transport == Transport::stdio;
-    if (is_stdio && exit.never_ran()) throw instance_.failure("did not start: it ended with " + exit.text());
+    const bool failed_unread =
+        is_stdio && !exit.succeeded() && (names_.empty() || exchange_.connections()[0].is_unread());
+    if (failed_unread || (is_stdio && exit.never_ran())) {
+      throw instance_.failure("did not start: it ended with " + exit.text() + " before it read anything");
+    }
     if (is_stdio && exit.signal == 0) {
       entry.status = exit.status;
     } else {

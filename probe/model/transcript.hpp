@@ -27,10 +27,10 @@ struct Entry {
   std::size_t unsent = 0;              ///< Depends on socket buffers, so it is shown but never compared.
   std::string died;                    ///< "signal 6" or "status 1", in the step in which the server ended.
   std::vector<std::size_t> datagrams;  ///< UDP: the lengths that make up `bytes`.
-  std::optional<int> status;  ///< stdio: the exit status, or minus the signal, in the step in which it ended.
-  std::vector<std::string> unmet;  ///< What failed here: "text", "match", "not", "end", "save NAME".
-  std::string alert;               ///< TLS: the fatal alert that ended it, such as "certificate required".
-  /// What the transport showed beside the bytes: "urgent byte at 3", "datagram 2 from another port".
+  std::optional<int> status;           ///< stdio: the exit status, in the step in which it exited.
+  std::vector<std::string> unmet;      ///< What failed here: "text", "match", "not", "end", "save NAME".
+  std::string alert;  ///< TLS: the fatal alert that ended it, such as "certificate required".
+  /// What the transport showed beside the bytes: "with an urgent byte", "from another port".
   std::vector<std::string> remarks;
   /// If a timer caused this: when it came, on the server's clock, counted from the start of the step.
   std::optional<Duration> after;

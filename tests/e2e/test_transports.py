@@ -5,7 +5,7 @@ import subprocess
 from contextlib import contextmanager
 
 import pytest
-from puppets import free_port, outline, play, puppet, wait_until
+from puppets import free_port, outline, play, puppet, script, wait_until
 
 REDIS = "redis-server --dir $DIR --save '' --bind 127.0.0.1"
 
@@ -67,6 +67,62 @@ def test_exit_status_is_part_of_a_stdio_transcript(wireprobe):
     assert outline(result, "b") == [(1, "main", b"hi", "fin")]
     assert [result.entries(name)[0]["status"] for name in "ab"] == [0, 3]
     assert result.status == 1
+
+
+def test_an_exit_status_is_never_taken_for_a_signal(wireprobe):
+    deaths = {"status": "os._exit(143)", "signal": "os.kill(os.getpid(), 15)", "interrupt": "os._exit(130)"}
+    servers = {name: over("stdio", f"end = lambda: {death}") for name, death in deaths.items()}
+    result = play(wireprobe, "end()", servers=servers)
+    assert [result.entries(name)[0].get("status") for name in deaths] == [143, None, 130]
+    assert [result.entries(name)[0].get("died") for name in deaths] == [None, "signal 15", None]
+
+
+@pytest.mark.parametrize("step", [{"line": "hi"}, {"line": "hi", "then": "shutdown"}])
+def test_a_stdio_server_that_fails_before_reading_is_trouble(wireprobe, step):
+    result = play(wireprobe, step, servers={name: over("stdio", "import no_such_module") for name in "ab"})
+    assert result.status == 2
+    assert "No module named 'no_such_module'" in result.err
+
+
+def test_a_datagram_from_another_port_is_captured(wireprobe):
+    other = "send = socket.socket(type=socket.SOCK_DGRAM).sendto"
+    servers = {
+        "a": over("udp", other),
+        "b": over("udp", "send = lambda *what: sys.modules['__main__'].listener.sendto(*what)"),
+    }
+    result = play(wireprobe, "send(b'data', sys.modules['__main__'].peer)", servers=servers)
+    assert [result.replies(name) for name in "ab"] == [[b"data"]] * 2
+    assert result.status == 1
+
+
+def test_a_burst_of_datagrams_is_whole_or_trouble(wireprobe):
+    wireprobe.write(script("for n in range(1000): say(b'x' * 60000)", servers={"a": over("udp")}))
+    result = wireprobe("run", "--no-confirm")
+    if result.status == 2:
+        assert "the kernel dropped some" in result.err
+    else:
+        assert (wireprobe.folder / "captures/a/p0.txt").read_text().count("datagram 60000") == 1000
+
+
+def test_an_urgent_byte_is_captured_and_differs_from_a_plain_one(wireprobe):
+    servers = {"a": puppet("flag = socket.MSG_OOB"), "b": puppet("flag = 0")}
+    result = play(wireprobe, "conn.send(b'!', flag); say(b'OK')", servers=servers)
+    assert [result.replies(name) for name in "ab"] == [[b"!OK"]] * 2
+    assert result.status == 1
+
+
+def test_a_tls_alert_is_named(wireprobe, certificate):
+    wary = "def tune(c): c.verify_mode = 2; c.load_verify_locations('cert.pem')"
+    result = play(wireprobe, "say(b'1')", servers={"a": over("tls", wary), "b": over("tls")})
+    assert result.status == 1
+    assert "certificate required" in result.out
+
+
+def test_session_tickets_make_no_difference(wireprobe, certificate):
+    servers = {name: over("tls", f"def tune(c): c.num_tickets = {n}") for name, n in [("a", 0), ("b", 2)]}
+    leave = {"line": "time.sleep(0.05); state = conn.recv(9); reads.append(b'clean')", "then": "close"}
+    result = play(wireprobe, leave, {"conn": "other", "line": "say(reads[1])"}, servers=servers)
+    assert (result.status, result.replies("a")[-1]) == (0, b"clean")
 
 
 def test_a_running_server_is_left_running_and_the_report_says_what_follows(wireprobe):

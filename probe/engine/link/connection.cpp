@@ -1,5 +1,7 @@
 #include "probe/engine/link/connection.hpp"
 
+#include <algorithm>
+
 namespace wireprobe {
 
 Connection::Connection(std::unique_ptr<Link> link)
@@ -26,13 +28,18 @@ std::size_t Connection::finish_write() { return std::exchange(unwritten_, {}).si
 
 void Connection::act(Action action) {
   if (closed_) return;
-  if (action == Action::pause || action == Action::resume) {
-    paused_ = action == Action::pause;
-  } else if (action == Action::shutdown) {
-    link_->shutdown();
-    delivered_ = false;
-  } else {
-    close(action == Action::reset);
+  switch (action) {
+    case Action::pause: paused_ = true; return;
+    case Action::resume: paused_ = false; return;
+    case Action::shutdown:
+      link_->shutdown();
+      delivered_ = false;
+      return;
+    case Action::close: return close(false);
+    case Action::reset: return close(true);
+    case Action::send:
+    case Action::connect:
+    case Action::wait: return;
   }
 }
 
@@ -59,7 +66,13 @@ Connection::Progress Connection::service(std::span<char> buffer) {
     progress = {.woke = true, .moved = input.bytes || input.end};
     end_ = input.end.value_or(end_);
     flooded_ = input.bytes && received.size() + input.bytes->size() > capture_limit;
-    if (input.bytes && !flooded_) {
+    if (!input.alert.empty()) alert = input.alert;
+    if (!input.remark.empty() && std::ranges::count(remarks, input.remark) == 0)
+      remarks.emplace_back(input.remark);
+    if (flooded_) {
+      received.resize(start_of_flood);
+      received.shrink_to_fit();
+    } else if (input.bytes) {
       received += *input.bytes;
       reads.push_back(input.bytes->size());
     }

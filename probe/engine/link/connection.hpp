@@ -8,6 +8,9 @@ namespace wireprobe {
 /// The most that one connection may bring in one step.
 constexpr std::size_t capture_limit = std::size_t{128} << 20;
 
+/// How much of a flood is left in `received`.
+constexpr std::size_t start_of_flood = 128 * 1024;
+
 /// A link, with what is yet to be written to it and what has been read from it.
 class Connection {
  public:
@@ -36,6 +39,7 @@ class Connection {
   /// Whether all that we did has reached the server's socket. Costs nothing once it has.
   bool is_delivered(SockDiag& diag);
 
+  bool is_unread() { return link_ && link_->is_unread(); }
   bool is_reading() const { return end_ == Ending::open && !paused_ && !flooded_; }
   Ending end() const { return end_; }
   /// It has brought more than capture_limit, and is read no further.
@@ -43,6 +47,8 @@ class Connection {
 
   Bytes received;                  ///< The caller takes these away after each step.
   std::vector<std::size_t> reads;  ///< The lengths that make up `received`.
+  std::vector<std::string> remarks;
+  std::string alert;
 
  private:
   bool write_some();

@@ -27,6 +27,8 @@ class Link {
   struct Input {
     std::optional<std::string_view> bytes;  ///< Can be empty only for a datagram.
     std::optional<Ending> end;
+    std::string_view remark;  ///< For Entry::remarks.
+    std::string_view alert;   ///< For Entry::alert.
   };
 
   virtual ~Link() = default;
@@ -46,6 +48,8 @@ class Link {
   /// After this, only far_end() may be called.
   virtual void close(bool reset) = 0;
 
+  /// Whether the server is known to have read none of what was written.
+  virtual bool is_unread() { return false; }
   virtual FarEnd far_end(SockDiag& diag) = 0;
 };
 

@@ -33,23 +33,34 @@ class PipeLink : public Link {
     if (!to_child_) return std::nullopt;
     const ssize_t count = ::write(to_child_->get(), bytes.data(), bytes.size());
     if (count < 0 && errno != EAGAIN) return std::nullopt;
+    written_ += std::max<ssize_t>(count, 0);
     return std::max<ssize_t>(count, 0);
   }
 
-  void shutdown() override { to_child_.reset(); }
+  void shutdown() override {
+    if (!to_child_) return;
+    const std::string path = "/proc/self/fd/" + std::to_string(to_child_->get());
+    peephole_ = Fd{::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
+    to_child_.reset();
+  }
 
   void close(bool /*reset*/) override {
-    to_child_.reset();
+    shutdown();
     from_child_.reset();
   }
 
-  FarEnd far_end(SockDiag& /*diag*/) override {
-    int unread = 0;
-    if (to_child_) ::ioctl(to_child_->get(), FIONREAD, &unread);
-    return {.consumed = unread == 0};
-  }
+  bool is_unread() override { return unread() == written_; }
+  FarEnd far_end(SockDiag& /*diag*/) override { return {.consumed = !to_child_ || unread() == 0}; }
 
  private:
+  std::size_t unread() const {
+    int count = 0;
+    ::ioctl(to_child_ ? to_child_->get() : peephole_.get(), FIONREAD, &count);
+    return count;
+  }
+
+  std::size_t written_ = 0;
+  Fd peephole_;  ///< A read end of the input, to count what is left in it once our own end is closed.
   std::optional<Descriptor> to_child_;
   std::optional<Descriptor> from_child_;
 };

@@ -28,6 +28,7 @@ void SocketLink::connect_next() {
   if (error) fail_to("open a socket", error.value());
   socket_.non_blocking(true);
   if (is_tcp()) socket_.set_option(asio::ip::tcp::no_delay{true});
+  socket_.set_option(Generic::socket::out_of_band_inline{true});
   connected_ = std::make_shared<std::optional<asio::error_code>>();
   socket_.async_connect(target, [result = connected_](const asio::error_code& code) { *result = code; });
   const Generic::endpoint local = socket_.local_endpoint();
@@ -56,10 +57,12 @@ void SocketLink::acknowledge() {
 
 Link::Input SocketLink::read(std::span<char> buffer) {
   asio::error_code error;
+  const bool urgent = socket_.at_mark(error);  // A read stops short of an urgent byte.
   const std::size_t count = socket_.read_some(asio::buffer(buffer.data(), buffer.size()), error);
   acknowledge();
   if (error == asio::error::would_block) return {};
-  if (!error) return {.bytes = std::string_view{buffer.data(), count}};
+  if (!error)
+    return {.bytes = std::string_view{buffer.data(), count}, .remark = urgent ? "with an urgent byte" : ""};
   return {.end = ending_or(error == asio::error::eof ? Ending::fin : Ending::reset)};
 }
 

@@ -28,6 +28,13 @@ SSL_CTX* shared_context(bool verify) {
   return trusting.get();
 }
 
+std::string_view alert_name(int alert) {
+  // OpenSSL 3.0 has no name for these two of TLS 1.3.
+  if (alert == TLS13_AD_CERTIFICATE_REQUIRED) return "certificate required";
+  if (alert == TLS13_AD_MISSING_EXTENSION) return "missing extension";
+  return SSL_alert_desc_string_long(alert);
+}
+
 /// OpenSSL works on the socket itself. Asio's stream cannot half-close, and it would hold bytes that the
 /// kernel has not seen.
 class TlsLink : public SocketLink {
@@ -58,6 +65,10 @@ class TlsLink : public SocketLink {
     acknowledge();
     if (would_block(outcome)) return {};
     if (outcome == SSL_ERROR_NONE) return {.bytes = std::string_view{buffer.data(), count}};
+    // Whether a reset follows an alert depends on how soon we wrote.
+    if (const int alert = ERR_GET_REASON(ERR_peek_error()) - SSL_AD_REASON_OFFSET; alert > 0 && alert < 256) {
+      return {.end = Ending::fin, .alert = alert_name(alert)};
+    }
     return {.end = outcome == SSL_ERROR_ZERO_RETURN ? Ending::fin : ending_or(Ending::truncated)};
   }
 

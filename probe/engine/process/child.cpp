@@ -18,7 +18,7 @@ Fd duplicate(int fd) {
 }
 
 Child::Child(Reactor& reactor, const KeeperHandle& keeper, Launch launch, Streams streams)
-    : folder_(launch.folder), channel_(reactor, duplicate(keeper.channel.get())) {
+    : keeper_(keeper.pid), folder_(launch.folder), channel_(reactor, duplicate(keeper.channel.get())) {
   Pipe log = make_pipe();
   log_pipe_.emplace(reactor, std::move(log.read_end));
   if (!streams[0]) streams[0] = Fd{::open("/dev/null", O_RDONLY | O_CLOEXEC)};

@@ -38,6 +38,7 @@ class Child {
   /// Returns when all its processes have gone. False if some could not be ended.
   bool stop() noexcept;
 
+  pid_t keeper() const { return keeper_; }
   const ChildNews& news() const { return news_; }
   /// The end of what it printed. All that one service() adds is there until the next.
   const Bytes& log() const { return log_; }
@@ -45,6 +46,7 @@ class Child {
  private:
   bool read_log();
 
+  pid_t keeper_;
   std::string folder_;
   Descriptor channel_;
   std::optional<Descriptor> log_pipe_;

@@ -10,6 +10,7 @@
 #include <set>
 
 #include "probe/engine/kernel/proc.hpp"
+#include "probe/engine/leftovers.hpp"
 #include "probe/engine/process/spawn.hpp"
 #include "probe/engine/process/timer_filter.hpp"
 
@@ -23,14 +24,14 @@ constexpr Duration grace = 5s;
 constexpr Duration grace_when_orphaned = 300ms;
 constexpr Duration kill_limit = 10s;
 
-Exit exit_of(const siginfo_t& child) {
-  if (child.si_code != CLD_EXITED) return {.signal = child.si_status};
-  const int above = child.si_status - 128;
-  return above > 0 && above < SIGRTMIN ? Exit{.signal = above} : Exit{.status = child.si_status};
-}
-
 bool is_fault(int signal) {
   return signal == SIGSEGV || signal == SIGABRT || signal == SIGBUS || signal == SIGFPE || signal == SIGILL;
+}
+
+Exit exit_of(const siginfo_t& child) {
+  if (child.si_code != CLD_EXITED) return {.signal = child.si_status};
+  return is_fault(child.si_status - 128) ? Exit{.signal = child.si_status - 128}
+                                         : Exit{.status = child.si_status};
 }
 
 class Keeper {
@@ -76,6 +77,7 @@ class Keeper {
   void start(Launch launch, std::span<const Fd> streams) {
     told_.clear();
     launch_ = std::move(launch);
+    leftovers_.begin();
     root_ = spawn_shell(launch_.command, launch_, streams);
     has_children_ = root_ > 0;
     group_ = std::max(root_, 0);
@@ -88,6 +90,7 @@ class Keeper {
       has_children_ = has_children_ || stopper_ > 0;
       attend_while(stop_command_limit, [&] { return stopper_ > 0; });
     }
+    if (has_children_) leftovers_.collect();
     if (patience > 0ms) {
       signal_children(SIGTERM);
       attend_while(patience, [&] { return has_children_; });
@@ -97,6 +100,7 @@ class Keeper {
       signal_children(SIGKILL);
       return has_children_;
     });
+    leftovers_.remove();
   }
 
   void signal_children(int signal) {
@@ -152,6 +156,7 @@ class Keeper {
   ProcFile children_{"/proc/thread-self/children"};
   std::set<Notice::Type> told_;
   Launch launch_;
+  Leftovers leftovers_;
   pid_t root_ = 0;
   pid_t group_ = 0;
   pid_t stopper_ = 0;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <csignal>
 
+#include "probe/engine/shell_command.hpp"
+
 namespace wireprobe {
 namespace {
 
@@ -57,7 +59,7 @@ pid_t spawn_shell(const std::string& command, const Launch& launch, std::span<co
   posix_spawnattr_setsigdefault(&attributes, &signals);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
-  std::vector<std::string> arguments{"sh", "-c", command};
+  std::vector<std::string> arguments{"sh", "-c", with_exec(command)};
   std::vector<std::string> variables = environment(launch.env);
   pid_t pid = 0;
   const int error = posix_spawn(&pid, "/bin/sh", &actions, &attributes, pointers_to(arguments).data(),

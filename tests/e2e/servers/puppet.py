@@ -53,6 +53,7 @@ def secure(conn):
 
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain("cert.pem", "key.pem")
+    state.get("tune", id)(context)
     try:
         return context.wrap_socket(conn, server_side=True)
     except OSError:
