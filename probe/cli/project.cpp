@@ -161,7 +161,7 @@ Values secret_values(const Script& script) {
 }
 
 EngineOptions engine_options(const Options& options, const Script& script) {
-  Values secrets = secret_values(script);
+  Values secrets = with_fallbacks(secret_values(script), script);
   for (const std::string& name : script.secrets) {
     if (secrets[name].empty()) throw Error("the secret " + name + " is not set in the environment");
   }

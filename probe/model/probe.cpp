@@ -5,27 +5,26 @@
 namespace wireprobe {
 namespace {
 
-Bytes repeated(Bytes bytes, std::size_t times) {
-  if (times == 1 || bytes.empty()) return bytes;
-  const std::size_t total = bytes.size() * times;
-  bytes.reserve(total);
-  while (bytes.size() < total) bytes.append(bytes, 0, total - bytes.size());
-  bytes.resize(total);
-  return bytes;
+/// All that payload() does not show of computed parts: what they are, and where they stand.
+std::string outline_of(const std::vector<Part>& parts, std::string_view eol) {
+  std::string text;
+  std::size_t offset = 0;
+  for (const Part& part : parts) {
+    if (part.form == Part::Form::length) {
+      text += fmt::format("{}:{}{:+}x{}({})({})", offset, name_of(part.spelling), part.plus, part.repeat,
+                          outline_of(part.between, eol), outline_of(part.of, eol));
+    } else if (part.form > Part::Form::length) {
+      const char* what = part.form == Part::Form::host      ? "host"
+                         : part.form == Part::Form::cookies ? "cookies"
+                                                            : "command";
+      text += fmt::format("{}:{}x{}({})", offset, what, part.repeat, stable_hash(part.bytes));
+    }
+    offset += payload_size({.parts = {part}}, eol);
+  }
+  return text;
 }
 
 }  // namespace
-
-Bytes payload(const Step& step, std::string_view eol, const Values& values) {
-  Bytes whole;
-  for (const Part& part : step.parts) {
-    const bool is_text = part.form == Part::Form::send || part.form == Part::Form::line;
-    Bytes bytes = is_text ? fill(part.bytes, values) : part.bytes;
-    if (part.form == Part::Form::line) bytes += eol;
-    whole += repeated(std::move(bytes), part.repeat);
-  }
-  return repeated(std::move(whole), step.repeat);
-}
 
 Bytes sent_bytes(const Probe& probe, const Entry& entry) {
   const Step& step = probe.steps[entry.step];
@@ -50,17 +49,25 @@ std::string fingerprint(const Probe& probe) {
   for (const Step& step : probe.steps) {
     add(name_of(step.action), step.conn);
     if (step.action == Action::send) add("payload", payload(step, probe.settings.eol));
+    if (is_computed(step)) add("computed", outline_of(step.parts, probe.settings.eol));
     if (step.action == Action::wait) add("for", std::to_string(step.wait.count()));
     for (const std::size_t cut : step.split) add("cut", std::to_string(cut));
     if (step.split_each) add("cut", "each");
     if (step.then) add("then", name_of(*step.then));
     if (step.until) add("until", *step.until);
-    for (const Save& save : step.save) add("save " + save.name, save.regex);
+    for (const Save& save : step.save) {
+      add("save " + save.name, save.regex);
+      if (!save.field.empty()) add("from", save.field);
+    }
     if (!step.expect) continue;
     if (step.expect->text) add("text", *step.expect->text);
     if (step.expect->match) add("match", *step.expect->match);
     if (step.expect->not_match) add("not", *step.expect->not_match);
     if (step.expect->end) add("end", name_of(*step.expect->end));
+    for (const auto& [field, value] : step.expect->fields) {
+      add("field", field);
+      add("is", value);
+    }
   }
   return stable_hash(text);
 }

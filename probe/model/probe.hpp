@@ -1,29 +1,63 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "probe/model/basics.hpp"
 #include "probe/model/kind.hpp"
+#include "probe/model/length.hpp"
 #include "probe/model/masking.hpp"
 #include "probe/model/transcript.hpp"
 
 namespace wireprobe {
 
-enum class Action { send, connect, shutdown, close, reset, pause, resume, wait };
+enum class Action { send, connect, shutdown, close, reset, pause, resume, wait, starttls };
 constexpr auto names_of(Action /*tag*/) {
-  return names("send", "connect", "shutdown", "close", "reset", "pause", "resume", "wait");
+  return names("send", "connect", "shutdown", "close", "reset", "pause", "resume", "wait", "starttls");
 }
 
 /// A piece of a payload. `${NAME}` is filled into `send` and `line` only.
 struct Part {
-  enum class Form { send, line, hex, file };
+  enum class Form {
+    send,
+    line,  ///< `bytes` lacks the line end.
+    hex,   ///< `bytes` is decoded.
+    file,  ///< `bytes` is the content.
+    // From here on, they are computed for each server.
+    length,   ///< The size of `of` plus `plus`, then `between`, then `of`.
+    host,     ///< The server's name and port, for a Host header. `bytes` is the usual text of that.
+    cookies,  ///< A whole Cookie header for the path in `bytes`, or nothing if the server has set none.
+    command,  ///< What the shell command in `bytes` prints.
+  };
   Form form = Form::send;
-  Bytes bytes;  ///< Decoded for `hex`, the content for `file`, without the line end for `line`.
+  Bytes bytes;
   std::size_t repeat = 1;
+  LengthSpelling spelling = LengthSpelling::decimal;
+  std::int64_t plus = 0;
+  std::vector<Part> between;
+  std::vector<Part> of;
+  std::string folder;  ///< Absolute: where a command runs.
 
   bool operator==(const Part&) const = default;
+};
+
+/// Visits each of a vector of parts, and those inside its lengths, in the order of their bytes.
+template <typename Parts, typename Visit>
+void for_each_part(Parts& parts, const Visit& visit) {
+  for (auto& part : parts) {
+    visit(part);
+    for_each_part(part.between, visit);
+    for_each_part(part.of, visit);
+  }
+}
+
+struct FieldValue {
+  std::string field;
+  Bytes value;  ///< As decoded: a JSON string has no quotes.
+
+  bool operator==(const FieldValue&) const = default;
 };
 
 struct Expectation {
@@ -31,13 +65,17 @@ struct Expectation {
   std::optional<std::string> match;
   std::optional<std::string> not_match;
   std::optional<Ending> end;
+  std::vector<FieldValue> fields;  ///< One that fails is "field NAME" in Entry::unmet.
 
   bool operator==(const Expectation&) const = default;
 };
 
+/// Keeps group 1 of `regex` in the decoded value of `field`. With no field, that is the whole raw reply. With
+/// no regex, all of it is kept.
 struct Save {
   std::string name;
   std::string regex;
+  std::string field;
 
   bool operator==(const Save&) const = default;
 };
@@ -96,8 +134,19 @@ struct Probe {
   bool operator==(const Probe&) const = default;
 };
 
-/// The bytes that a step writes. Names that are not in `values` stay as they are.
-Bytes payload(const Step& step, std::string_view eol, const Values& values = {});
+/// Gives the bytes of a `host`, `cookies` or `command` part.
+using Supplier = std::function<Bytes(const Part&)>;
+
+/// The bytes that a step writes. Names that are not in `values` stay as they are. With no supplier, cookies
+/// and commands give nothing. Throws Error if a length does not fit its spelling.
+Bytes payload(const Step& step, std::string_view eol, const Values& values = {}, const Supplier& supply = {});
+
+constexpr std::size_t largest_payload_size = std::size_t{1} << 40;
+/// The size of payload(step, eol), without making it, and at most largest_payload_size.
+std::size_t payload_size(const Step& step, std::string_view eol);
+
+/// Whether a part is more than text: a length, a host, cookies or a command.
+bool is_computed(const Step& step);
 
 /// What went out on the entry's connection in its step, with names and lengths filled in. Empty if the step
 /// was on another connection.

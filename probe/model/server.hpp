@@ -21,6 +21,16 @@ struct Address {
   bool operator==(const Address&) const = default;
 };
 
+/// For `transport: tls` and for `starttls`.
+struct TlsOptions {
+  std::vector<std::string> alpn;
+  std::string name;  ///< For SNI and the certificate check. Empty: the address's host, or "localhost".
+  std::string cert;  ///< The client's, in PEM. Absolute, or empty.
+  std::string key;   ///< Absolute. Empty if `cert` holds the key too.
+
+  bool operator==(const TlsOptions&) const = default;
+};
+
 /// Has either `run` or `address`.
 struct Server {
   std::string name;
@@ -34,6 +44,7 @@ struct Server {
   Values files;  ///< Content by relative path inside $DIR.
   Transport transport = Transport::tcp;
   bool verify = true;
+  TlsOptions tls;
   std::vector<std::string> sources;
   std::optional<Claims> claims;
 

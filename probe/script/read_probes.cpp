@@ -17,6 +17,8 @@ IgnoreRule read_ignore_rule(const Field& field) {
       keys::in_ignore.keys[fields.one_of(keys::in_ignore.keys, R"(Start the next rule with "- ".)")];
   const Field value = fields.at(*key);
   if (key == &keys::bytes) return {.bytes = value.regex()};
+  if (key == &keys::field) return {.field = value.word()};
+  if (key == &keys::unordered) return {.unordered = value.word()};
   if (key == &keys::preset) return {.preset = value.choice<Preset>()};
   const Kind kind = value.choice<Kind>();
   if (kind == Kind::crash || kind == Kind::hang || kind == Kind::expectation || kind == Kind::bytes) {
@@ -55,9 +57,10 @@ class StepChecker {
  public:
   void start_probe(const Field& probe, const Settings& settings) {
     closed_.clear();
-    eol_size_ = settings.eol.size();
-    std::size_t size = eol_size_;
-    for (const IgnoreRule& rule : settings.ignore) size += sizeof(rule) + rule.bytes.value_or("").size();
+    eol_ = settings.eol;
+    std::size_t size = eol_.size();
+    for (const IgnoreRule& rule : settings.ignore)
+      size += sizeof(rule) + size_of(rule.bytes) + size_of(rule.field) + size_of(rule.unordered);
     spend(probe, size);
   }
 
@@ -79,18 +82,17 @@ class StepChecker {
   }
 
  private:
+  static std::size_t size_of(const std::optional<std::string>& text) { return text ? text->size() : 0; }
+
   static std::size_t size_in_memory(const Step& step) {
-    std::size_t size = step.conn.size() + step.split.size() * sizeof(std::size_t);
-    const auto add = [&](const std::optional<std::string>& text) { size += text ? text->size() : 0; };
-    for (const Part& part : step.parts) size += sizeof(part) + part.bytes.size();
-    for (const Save& save : step.save) size += sizeof(save) + save.regex.size();
-    add(step.until);
-    if (step.expect) {
-      add(step.expect->text);
-      add(step.expect->match);
-      add(step.expect->not_match);
-    }
-    return size;
+    std::size_t size = step.conn.size() + step.split.size() * sizeof(std::size_t) + size_of(step.until);
+    for_each_part(step.parts,
+                  [&](const Part& part) { size += sizeof(part) + part.bytes.size() + part.folder.size(); });
+    for (const Save& save : step.save) size += sizeof(save) + save.regex.size() + save.field.size();
+    if (!step.expect) return size;
+    for (const FieldValue& each : step.expect->fields)
+      size += sizeof(each) + each.field.size() + each.value.size();
+    return size + size_of(step.expect->text) + size_of(step.expect->match) + size_of(step.expect->not_match);
   }
 
   void spend(const Field& field, std::size_t size) {
@@ -102,15 +104,16 @@ class StepChecker {
   }
 
   void check_payload(const Field& field, const Step& step) const {
-    // Sums stop just past the limit, so that they cannot overflow.
     std::size_t size = 0;
-    bool is_final = true;
-    for (const Part& part : step.parts) {
-      size += (part.bytes.size() + (part.form == Part::Form::line ? eol_size_ : 0)) * part.repeat;
-      size = std::min(size, limits::payload_bytes + 1);
-      is_final = is_final && part.bytes.find("${") == Bytes::npos;
+    try {
+      size = payload_size(step, eol_);
+    } catch (const Error& error) {
+      field.fail(error.what(), "Choose another spelling, or give the bytes as hex.");
     }
-    size *= step.repeat;
+    bool is_final = true;
+    for_each_part(step.parts, [&](const Part& part) {
+      is_final = is_final && part.form <= Part::Form::length && part.bytes.find("${") == Bytes::npos;
+    });
     if (size > limits::payload_bytes) {
       field.fail(fmt::format("this step sends more than the limit of {} MiB",
                              limits::payload_bytes / limits::mebibyte),
@@ -124,7 +127,7 @@ class StepChecker {
   }
 
   std::map<std::string, std::size_t> closed_;  ///< The offset of the step that closed each connection.
-  std::size_t eol_size_ = 0;
+  Bytes eol_;
   std::size_t steps_ = 0;
   std::size_t bytes_ = 0;
 };

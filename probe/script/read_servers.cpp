@@ -57,6 +57,24 @@ Values read_files(const Field& field) {
   return files;
 }
 
+TlsOptions read_tls(const Field& field) {
+  constexpr std::size_t longest_alpn = 255;
+  const Fields fields{field, keys::in_tls};
+  TlsOptions tls{.name = fields.word(keys::tls_name)};
+  if (const auto alpn = fields.find(keys::alpn)) {
+    for (const Field& name : alpn->one_or_more()) {
+      if (name.word().size() > longest_alpn)
+        name.fail("this name is over 255 bytes", "Write it like alpn: [h2]");
+      tls.alpn.push_back(name.word());
+    }
+  }
+  // The files need not exist yet: `build` may make them.
+  if (const auto cert = fields.find(keys::cert)) tls.cert = cert->path();
+  if (const auto key = fields.find(keys::tls_key)) tls.key = key->path();
+  if (tls.cert.empty()) fields.refuse(keys::tls_key, R"(needs "cert")", "Name the client's certificate too.");
+  return tls;
+}
+
 Server read_server(const Field& name, const Field& field) {
   Server server{.name = name.word()};
   if (server.name.ends_with(stored_suffix))
@@ -81,6 +99,10 @@ Server read_server(const Field& name, const Field& field) {
   if (const auto files = fields.find(keys::files)) server.files = read_files(*files);
   if (const auto transport = fields.find(keys::transport)) server.transport = transport->choice<Transport>();
   if (const auto verify = fields.find(keys::verify)) server.verify = verify->flag();
+  if (const auto tls = fields.find(keys::tls)) server.tls = read_tls(*tls);
+  if (server.transport == Transport::udp || server.transport == Transport::stdio)
+    fields.refuse(keys::tls, "does not go with " + std::string{name_of(server.transport)},
+                  "Remove one of the two.");
   if (const auto sources = fields.find(keys::sources)) {
     for (const Field& glob : sources->one_or_more()) server.sources.push_back(glob.word());
   }

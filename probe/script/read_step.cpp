@@ -1,77 +1,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "probe/script/limits.hpp"
 #include "probe/script/read.hpp"
-#include "probe/store/files.hpp"
 
 namespace wireprobe {
 namespace {
 
 using yaml::cited;
-
-Bytes read_hex(const Field& field) {
-  constexpr std::string_view separators = " \t\n:,";
-  const std::string_view text = field.text();
-  Bytes bytes;
-  for (auto at = text.find_first_not_of(separators); at != std::string_view::npos;
-       at = text.find_first_not_of(separators, at + 2)) {
-    if (text.substr(at).starts_with("0x")) at += 2;
-    const std::string_view pair = text.substr(at, 2);
-    unsigned char byte = 0;
-    if (std::from_chars(pair.data(), pair.data() + pair.size(), byte, 16).ptr - pair.data() != 2) {
-      field.fail(cited(pair) + " is not a pair of hex digits", "Give each byte two digits: hex: ff 0d 0a");
-    }
-    bytes += static_cast<char>(byte);
-  }
-  return bytes;
-}
-
-Bytes read_payload_file(const Field& field) {
-  const std::string path = field.path();
-  try {
-    return read_file(path, limits::payload_bytes);
-  } catch (const Error& error) {
-    field.fail(error.what(), "A relative path starts at the folder of the script.");
-  }
-}
-
-Part read_part(const Fields& fields, std::size_t form) {
-  const Field field = fields.at(*keys::payloads[form]);
-  Part part{.form = static_cast<Part::Form>(form)};
-  switch (part.form) {
-    case Part::Form::send: part.bytes = field.wire_text(); break;
-    case Part::Form::line: part.bytes = field.text(); break;
-    case Part::Form::hex: part.bytes = read_hex(field); break;
-    case Part::Form::file: part.bytes = read_payload_file(field); break;
-  }
-  return part;
-}
-
-std::size_t read_repeat(const Fields& fields) {
-  const auto field = fields.find(keys::repeat);
-  return field ? field->number(limits::payload_bytes) : 1;
-}
-
-std::vector<Part> read_parts(const Field& list) {
-  std::vector<Part> parts;
-  std::size_t size = 0;
-  for (const Field& item : list.items()) {
-    if (!item.is_mapping()) {
-      item.fail(R"(each item of a "send" list is a part, such as {line: TEXT})",
-                "Put a JSON array in single quotes.");
-    }
-    const Fields fields{item, keys::in_part};
-    parts.push_back(read_part(fields, fields.one_of(keys::payloads, "Make each a part of its own.")));
-    parts.back().repeat = read_repeat(fields);
-    size += parts.back().bytes.size();
-    if (size > limits::payload_bytes) break;  // The caller refuses it; more files would only fill memory.
-  }
-  if (parts.empty()) list.fail(R"(this "send" has no parts)", "To send the two brackets, write '[]'.");
-  return parts;
-}
 
 void read_split(const Field& field, Step& step) {
   step.split_each = field.is_scalar() && field.text() == "each";
@@ -88,13 +25,8 @@ void read_split(const Field& field, Step& step) {
   }
 }
 
-void read_write(const Fields& fields, std::size_t form, Step& step) {
-  const Field field = fields.at(*keys::payloads[form]);
-  if (keys::payloads[form] == &keys::send && field.is_list()) {
-    step.parts = read_parts(field);
-  } else {
-    step.parts.push_back(read_part(fields, form));
-  }
+void read_write(const Fields& fields, const keys::Key& key, Step& step) {
+  step.parts = read_parts(fields, key);
   step.repeat = read_repeat(fields);
   if (const auto conn = fields.find(keys::conn)) step.conn = conn->word();
   if (const auto split = fields.find(keys::split)) read_split(*split, step);
@@ -120,20 +52,35 @@ void read_other_action(const Fields& fields, const keys::Key& action, Step& step
   for (const keys::Key* key : keys::list<keys::repeat, keys::split, keys::then>) {
     fields.refuse(*key, reason, "It needs a step that sends: send, line, hex or file.");
   }
+  for (const keys::Companion& companion : keys::companions)
+    fields.refuse(*companion.key, reason, fmt::format("It belongs to {}.", companion.owner->name));
 }
 
 Expectation read_expectation(const Field& field) {
   if (!field.is_mapping()) return {.text = field.wire_text()};
   const auto& members = field.node().members;
   if (members.empty())
-    field.fail("this expects nothing", "Add match, not or end. For the reply {}, use quotes.");
+    field.fail("this expects nothing", "Add match, not, fields or end. For the reply {}, use quotes.");
   const Fields fields{field, keys::in_expect};
   Expectation expectation;
   if (const auto text = fields.find(keys::text)) expectation.text = text->wire_text();
   if (const auto match = fields.find(keys::match)) expectation.match = match->regex();
   if (const auto other = fields.find(keys::not_match)) expectation.not_match = other->regex();
   if (const auto end = fields.find(keys::end)) expectation.end = end->choice<Ending>();
+  if (const auto values = fields.find(keys::fields)) {
+    for (const auto& [name, value] : values->named())
+      expectation.fields.push_back({name.word(), value.text()});
+    if (expectation.fields.empty())
+      values->fail("this names no field", "Write it like fields: {status: 200}");
+  }
   return expectation;
+}
+
+Save read_save(const std::string& name, const Field& source) {
+  if (!source.is_mapping()) return {.name = name, .regex = source.regex()};
+  const Fields fields{source, keys::in_save};
+  const auto match = fields.find(keys::saved_match);
+  return {.name = name, .regex = match ? match->regex() : "", .field = fields.word(keys::saved_field)};
 }
 
 /// Refuses what looks at a reply, in a step that cannot get one.
@@ -154,11 +101,11 @@ void read_reply_keys(const Fields& fields, const Script& script, Step& step) {
   if (const auto until = fields.find(keys::until)) step.until = until->regex();
   if (const auto expect = fields.find(keys::expect)) step.expect = read_expectation(*expect);
   if (const auto save = fields.find(keys::save)) {
-    for (const auto& [name, regex] : save->named()) {
+    for (const auto& [name, source] : save->named()) {
       if (std::ranges::count(script.secrets, name.variable()) > 0) {
         name.fail(cited(name.text()) + " is a secret already", "Choose another name.");
       }
-      step.save.push_back({name.text(), regex.regex()});
+      step.save.push_back(read_save(name.text(), source));
     }
   }
 }
@@ -171,7 +118,7 @@ Step read_step(const Field& field, const Script& script) {
       fields.one_of(keys::actions, R"(A step has one action. Start the next step with "- ".)");
   Step step;
   if (action < keys::payloads.size()) {
-    read_write(fields, action, step);
+    read_write(fields, *keys::actions[action], step);
   } else {
     read_other_action(fields, *keys::actions[action], step);
   }

@@ -64,6 +64,11 @@ std::string script_schema() {
       {"duration", {{"type", "string"}, {"pattern", R"(^[0-9]*\.?[0-9]+ ?(ms|s|m|h)$)"}}},
       {"command", any_of("text|server")},
       {"protocol", {{"type", "string"}}},
+      {"secret", any_of("text|fallback")},
+      {"saved", any_of("text|save")},
+      {"values", any_of("text|[text]")},
+      {"integer", {{"type", "integer"}}},
+      {"spelling", words<LengthSpelling>()},
       {"transport", words<Transport>()},
       {"ending", words<Ending>()},
       {"kind", words<Kind>()},
@@ -76,6 +81,7 @@ std::string script_schema() {
   require_one_of(types["server"], keys::list<keys::run, keys::address>);
   require_one_of(types["step"], keys::actions);
   require_one_of(types["part"], keys::payloads);
+  require_one_of(types["fallback"], keys::list<keys::source_file, keys::base64>);
   require_one_of(types["ignore"], keys::in_ignore.keys);
 
   Json schema{{"$schema", "http://json-schema.org/draft-07/schema#"}, {"title", "wireprobe script"}};

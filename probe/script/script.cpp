@@ -67,11 +67,7 @@ Script parse_script(std::string_view text, const std::string& path, bool with_se
     script.reference = read_reference(*reference, script.servers);
   if (const auto reuse = top.find(keys::reuse)) script.reuse = reuse->flag();
   if (const auto port = top.find(keys::port)) script.port = port->number(65535);
-  UniqueNames secrets{"secret"};
-  for (const Field& name : top.items(keys::secrets)) {
-    script.secrets.push_back(name.variable());
-    secrets.add(name);
-  }
+  read_secrets(top, script);
   read_spec(top, script);
   read_probes(top, script);
   return script;

@@ -17,6 +17,10 @@ Script read_script(const std::string& path, bool with_servers = true);
 /// The same for text in memory. `path` is for messages and relative paths.
 Script parse_script(std::string_view text, const std::string& path, bool with_servers = true);
 
+/// Adds the fallback of each secret that has no value yet. Throws Error if a file does not hold what it
+/// should.
+Values with_fallbacks(Values secrets, const Script& script);
+
 /// Reads a file that holds a mapping of servers.
 std::vector<Server> read_servers(const std::string& path);
 

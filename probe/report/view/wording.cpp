@@ -23,15 +23,7 @@ std::string shell_word(std::string_view word) {
 
 std::string_view action_words(Action action) {
   return names("sends", "connects", "half-closes", "closes", "resets", "stops reading", "reads again",
-               "waits")[static_cast<std::size_t>(action)];
-}
-
-std::size_t payload_size(const Step& step, std::string_view eol) {
-  std::size_t size = 0;
-  for (const Part& part : step.parts) {
-    size += (part.bytes.size() + (part.form == Part::Form::line ? eol.size() : 0)) * part.repeat;
-  }
-  return size * step.repeat;
+               "waits", "starts TLS")[static_cast<std::size_t>(action)];
 }
 
 /// A payload that is too long to spell out, as its parts and how often each is repeated.

@@ -92,9 +92,14 @@ void Mapping::add_optional_text(std::string_view key, std::string_view bytes) {
   if (!bytes.empty()) add_text(key, bytes);
 }
 
-void Mapping::add_mapping(std::string_view key, const Mapping& mapping) {
-  if (!mapping.members_.empty())
-    members_.push_back({scalar(key), mapping.flow(), indented('\n' + mapping.block())});
+void Mapping::add_if_set(std::string_view key, const std::optional<std::string>& text) {
+  if (text) add_text(key, *text);
+}
+
+void Mapping::add_mapping(std::string_view key, const Mapping& mapping, const std::string& anchor) {
+  if (mapping.members_.empty()) return;
+  members_.push_back({scalar(key), (anchor.empty() ? "" : '&' + anchor + ' ') + mapping.flow(),
+                      (anchor.empty() ? "" : " &" + anchor) + indented('\n' + mapping.block())});
 }
 
 void Mapping::add_list(std::string_view key, const std::vector<std::string>& items) {
@@ -114,7 +119,7 @@ std::string Mapping::block() const {
   std::string out;
   for (const Member& member : members_) {
     out.append(out.empty() ? "" : "\n").append(member.key + ':');
-    out.append(member.block.empty() ? ' ' + member.flow : member.block);
+    out.append(member.block.empty() && !member.flow.empty() ? ' ' + member.flow : member.block);
   }
   return out;
 }

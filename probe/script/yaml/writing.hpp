@@ -1,8 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "probe/model/names.hpp"
 
 /// YAML for people to read. yaml-cpp's emitter cannot write a raw byte.
 namespace wireprobe::yaml {
@@ -25,7 +28,12 @@ class Mapping {
   void add_text(std::string_view key, std::string_view bytes);
   /// Each of these adds nothing if there is nothing.
   void add_optional_text(std::string_view key, std::string_view bytes);
-  void add_mapping(std::string_view key, const Mapping& mapping);
+  void add_if_set(std::string_view key, const std::optional<std::string>& text);
+  template <typename Enum>
+  void add_if_set(std::string_view key, const std::optional<Enum>& word) {
+    if (word) add_text(key, name_of(*word));
+  }
+  void add_mapping(std::string_view key, const Mapping& mapping, const std::string& anchor = {});
   void add_list(std::string_view key, const std::vector<std::string>& items);
 
   /// `{a: 1, b: 2}`

@@ -16,6 +16,7 @@ servers:
 
         dir ${DIR}
     transport: tls
+    tls: {alpn: [h2, http/1.1], name: shop.example, cert: client.pem, key: client.key}
     sources: ["src/*.c"]
     claims: {version: 3.10, evidence: its README, verified: 2026-12-01}
   remote: {address: "[::1]:6380", transport: tls, verify: false}
@@ -27,9 +28,15 @@ startup: 1m
 reuse: true
 port: 7000
 protocol: text
-secrets: [TOKEN]
+secrets: [TOKEN, PASSWORD, LOGIN]
+fallbacks:
+  TOKEN: made-up
+  PASSWORD: {file: payload.txt, match: 'a (\w+)'}
+  LOGIN: {base64: "ann:${PASSWORD}"}
 ignore:
   - bytes: 'id=(\w+)'
+  - field: "body.items[*].etag"
+  - unordered: .tags
   - kind: whitespace
   - preset: http
 setup:
@@ -64,6 +71,20 @@ probes:
       - shutdown: main
       - close: main
       - reset: other
+  - name: computed
+    steps:
+      - http: POST /login
+        headers: {Accept-Encoding: gzip, X-Twice: [a, b], Cookie: }
+        json: '{"password":"${PASSWORD}"}'
+        save: {SESSION: {field: body.token}, NEXT: {field: header location, match: '/(\d+)'}}
+        expect: {fields: {status: 200, body.user: u}}
+      - {http: PUT /note, body: text}
+      - websocket: /chat
+      - frame: '{"say":"hi"}'
+      - starttls: main
+      - {command: python3 scram.py, folder: ..}
+      - send: [{send: Q}, {length: u32be, plus: 4, of: "select 1\0"}]
+      - send: [{cookies: /}, {length: decimal, between: "\r\n\r\n", of: [{line: "${SESSION}"}]}]
 spec:
   current: "3.3"
   rules:
