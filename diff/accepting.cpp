@@ -1,84 +1,16 @@
 #include "diff/accepting.hpp"
 
+#include <algorithm>
+#include <map>
 #include <set>
 
-#include "diff/classify/probe_walk.hpp"
-#include "diff/classify/replies.hpp"
-#include "probe/protocol/values.hpp"
+#include "diff/content.hpp"
+#include "probe/model/ascii.hpp"
 
 namespace wireprobe {
 namespace {
 
-std::string step_name(const Probe& probe, std::size_t step) {
-  return (step < probe.setup_steps ? "setup " : "") + std::to_string(step_number(probe, step));
-}
-
-/// The bytes of a span, with a star for each unsteady part. A whole line that is ignored, as a header can be
-/// whether it is there or not, leaves nothing.
-Bytes steady_text(std::string_view bytes, Span span, const std::vector<Span>& unsteady) {
-  Bytes text;
-  for (auto part = std::ranges::upper_bound(unsteady, span.begin, {}, &Span::end);
-       part != unsteady.end() && part->begin < span.end; ++part) {
-    if (part->begin > span.begin) text += Span{span.begin, part->begin}.of(bytes);
-    if (!part->of(bytes).ends_with('\n')) text += '*';
-    span.begin = std::min(part->end, span.end);
-  }
-  return text.append(span.of(bytes));
-}
-
-/// What one server did in one place: all that the finding stands for, less noise and what is ignored.
-Bytes content_of(const Recording& recording, Kind kind, const Occurrence& place, const Group& group,
-                 std::size_t member, const IgnoredBytes& ignored) {
-  const std::size_t server = group.servers[member];
-  const auto has_server = [&](const Group& other) { return std::ranges::count(other.servers, server) > 0; };
-  if (std::ranges::count_if(place.groups, has_server) > 1) return "varies";
-  const std::vector<Span>& marks = group.marks[member];
-  const bool is_whole = place.whole_reply && !(kind == Kind::expectation && group.label == "as expected");
-  if (!is_whole && std::ranges::all_of(marks, [](Span mark) { return mark.size() == 0; })) return group.label;
-
-  const Capture& capture = recording.captures[place.probe][server];
-  const Entry* entry = find_entry(capture.samples[group.sample(member)], place.step, place.conn);
-  const Entry silence;
-  if (entry == nullptr) entry = &silence;
-  auto samples = telling_samples(capture);
-  std::erase(samples, group.sample(member));
-  samples.insert(samples.begin(), group.sample(member));
-  const auto unsteady =
-      unsteady_among(recording, place.probe, server, samples, place.step, place.conn, ignored);
-  if (is_whole) {
-    const Bytes text = steady_text(entry->bytes, {0, entry->bytes.size()}, unsteady);
-    const Bytes datagrams =
-        entry->datagrams.size() > 1 ? " in " + count_of(entry->datagrams.size(), "datagram") : "";
-    return (entry->bytes.empty() ? "nothing" : brief(text)) + datagrams + ", " + ending_words(*entry);
-  }
-  Bytes text;
-  for (const Span mark : marks)
-    text.append(text.empty() ? "" : " ").append(steady_text(entry->bytes, mark, unsteady));
-  // Where noise differs in its shape, the label says how.
-  if (text.find('*') != Bytes::npos && group.label.find('<') != Bytes::npos && place.varied)
-    text += " as " + group.label;
-  return brief(text);
-}
-
-AcceptedPlace place_of(const Recording& recording, const Occurrence& occurrence) {
-  const Probe& probe = recording.probes[occurrence.probe];
-  return {probe.name, step_name(probe, occurrence.step), occurrence.conn, occurrence.subject};
-}
-
-std::vector<Deed> deeds_of(const Recording& recording, Kind kind, const Occurrence& place,
-                           const IgnoredBytes& ignored) {
-  std::vector<Deed> deeds;
-  for (const Group& group : place.groups) {
-    for (std::size_t member = 0; member < group.servers.size(); ++member) {
-      Bytes did = content_of(recording, kind, place, group, member, ignored);
-      auto deed = std::ranges::find(deeds, did, &Deed::did);
-      if (deed == deeds.end()) deed = deeds.insert(deed, {{}, std::move(did)});
-      const std::string& name = recording.servers[group.servers[member]];
-      if (std::ranges::count(deed->servers, name) == 0) deed->servers.push_back(name);
-    }
-  }
-  return deeds;
-}
+using Spelling = Contents::Spelling;
 
 /// A server's stored captures may do what it was accepted for itself.
 bool names_server(const Deed& deed, std::string_view server) {
@@ -88,137 +20,214 @@ bool names_server(const Deed& deed, std::string_view server) {
                              [&](const std::string& name) { return name == server || name == live; });
 }
 
-bool has_done(const std::vector<Deed>& accepted, std::string_view server, std::string_view did) {
-  return std::ranges::any_of(accepted,
-                             [&](const Deed& deed) { return deed.did == did && names_server(deed, server); });
-}
-
-bool covers(const std::vector<Deed>& accepted, const std::vector<Deed>& deeds) {
+bool covers(const AcceptedContent& accepted, const std::vector<Deed>& deeds) {
   return std::ranges::all_of(deeds, [&](const Deed& deed) {
-    return std::ranges::all_of(
-        deed.servers, [&](const std::string& server) { return has_done(accepted, server, deed.did); });
+    return std::ranges::all_of(deed.servers, [&](const std::string& server) {
+      return std::ranges::any_of(accepted.deeds, [&](const Deed& known) {
+        return names_server(known, server) && is_same_content(accepted.kind, known.did, deed.did);
+      });
+    });
   });
 }
 
 /// Each server keeps to a style that was accepted for it, and none that were alike now differ.
-bool covers_style(const Recording& recording, const Acceptance& acceptance, const Occurrence& place) {
-  if (acceptance.subject != place.subject) return false;
+bool covers_style(const Recording& recording, const AcceptedContent& accepted, const Occurrence& place) {
   std::map<const Deed*, const Group*> group_by_deed;
   for (const Group& group : place.groups) {
     for (const std::size_t server : group.servers) {
       const std::string& name = recording.servers[server];
-      if (!has_done(acceptance.deeds, name, group.label)) return false;
+      // Format 1 names an order of keys by its gist, "sorted" or "unsorted".
+      if (!covers(accepted, {{{name}, group.gist}}) && !covers(accepted, {{{name}, group.label}}))
+        return false;
       auto first = std::ranges::find_if(
-          acceptance.deeds, [&](const Deed& deed) { return std::ranges::count(deed.servers, name) > 0; });
-      if (first == acceptance.deeds.end())
-        first = std::ranges::find_if(acceptance.deeds,
-                                     [&](const Deed& deed) { return names_server(deed, name); });
+          accepted.deeds, [&](const Deed& deed) { return std::ranges::count(deed.servers, name) > 0; });
+      if (first == accepted.deeds.end())
+        first =
+            std::ranges::find_if(accepted.deeds, [&](const Deed& deed) { return names_server(deed, name); });
       if (group_by_deed.try_emplace(&*first, &group).first->second != &group) return false;
     }
   }
   return true;
 }
 
-/// Whether the recording has all that the acceptance speaks of.
-bool could_match(const Recording& recording, const CompareOptions& options, const Acceptance& acceptance,
+/// Contents that are the same but for noise in a number have the same outline.
+Bytes outline_of(Bytes did) {
+  std::erase_if(did, [](char byte) { return !is_letter(byte); });
+  return did;
+}
+
+/// The entries of accepted.yaml, indexed so that looking a place up costs the same however many there are.
+class AcceptedIndex {
+ public:
+  struct Match {
+    std::vector<const Acceptance*> accepting;
+    std::vector<const Acceptance*> outdated;  ///< They name the place, with other content.
+  };
+
+  /// With `ignoring_places`, every content counts as accepted everywhere.
+  AcceptedIndex(const Recording& recording, const IgnoredBytes& ignored,
+                const std::vector<Acceptance>& accepted, bool ignoring_places)
+      : recording_(recording), contents_(recording, ignored) {
+    for (const Acceptance& entry : accepted) {
+      for (const AcceptedContent& content : entry.contents) add({&entry, &content}, ignoring_places);
+    }
+  }
+
+  Match find(const Occurrence& place) const {
+    Match match;
+    find_in_place(place, match);
+    for (auto [style, end] = styles_.equal_range({place.kind, place.subject}); style != end; ++style) {
+      if (covers_style(recording_, *style->second.content, place))
+        match.accepting.push_back(style->second.entry);
+    }
+    if (const Acceptance* entry = find_anywhere(place)) match.accepting.push_back(entry);
+    return match;
+  }
+
+ private:
+  struct Listed {
+    const Acceptance* entry = nullptr;
+    const AcceptedContent* content = nullptr;
+  };
+  using Field = std::pair<Kind, Bytes>;
+  struct Anywhere {
+    std::multimap<Bytes, Listed> by_text;
+    std::multimap<Bytes, Listed> noisy_by_outline;
+  };
+
+  void add(Listed listed, bool ignoring_places) {
+    const AcceptedContent& content = *listed.content;
+    if (content.places.empty() && is_style(content.kind)) {
+      styles_.emplace(Field{content.kind, content.subject}, listed);
+    } else if (content.places.empty() || ignoring_places) {
+      Anywhere& known = anywhere_[{content.kind, without_indexes(content.subject)}];
+      const bool is_inexact = has_noise(content.deeds) || content.kind == Kind::timing;
+      for (const Deed& deed : content.deeds) {
+        if (is_inexact) known.noisy_by_outline.emplace(outline_of(deed.did), listed);
+        known.by_text.emplace(deed.did, listed);
+      }
+    } else {
+      for (const auto& [probe, step] : content.places)
+        by_place_.emplace(std::tuple{content.kind, content.subject, probe, step}, listed);
+    }
+  }
+
+  void find_in_place(const Occurrence& place, Match& match) const {
+    const auto [probe, step] = accepted_place(recording_, place);
+    auto [known, end] = by_place_.equal_range({place.kind, place.subject, probe, step});
+    if (known == end) return;
+    for (const auto deeds = contents_.deeds(place, Spelling::in_place); known != end; ++known) {
+      const auto [entry, content] = known->second;
+      const bool holds = covers(*content, deeds) ||
+                         (has_noise(deeds) && covers(*content, contents_.deeds(place, Spelling::format_1)));
+      (holds ? match.accepting : match.outdated).push_back(entry);
+    }
+  }
+
+  /// A content that covers the place has each of its deeds, so the candidates of all deeds are tried in
+  /// turn: the deed with the fewest ends the search.
+  const Acceptance* find_anywhere(const Occurrence& place) const {
+    const auto field = anywhere_.find({place.kind, without_indexes(place.subject)});
+    if (field == anywhere_.end()) return nullptr;
+    const auto deeds = contents_.deeds(place, Spelling::anywhere);
+    const auto search = [&](const std::multimap<Bytes, Listed>& index, auto key_of) -> const Acceptance* {
+      std::vector<decltype(index.equal_range(Bytes{}))> ranges;
+      ranges.reserve(deeds.size());
+      for (const Deed& deed : deeds) ranges.push_back(index.equal_range(key_of(deed.did)));
+      while (!ranges.empty()) {
+        for (auto& [next, end] : ranges) {
+          if (next == end) return nullptr;
+          if (covers(*next->second.content, deeds)) return next->second.entry;
+          ++next;
+        }
+      }
+      return nullptr;
+    };
+    const Acceptance* exact = search(field->second.by_text, std::identity());
+    return exact != nullptr ? exact : search(field->second.noisy_by_outline, outline_of);
+  }
+
+  const Recording& recording_;
+  Contents contents_;
+  std::multimap<std::tuple<Kind, Bytes, std::string, std::string>, Listed> by_place_;
+  std::multimap<Field, Listed> styles_;
+  std::map<Field, Anywhere> anywhere_;
+};
+
+/// Whether the recording has all that the entry speaks of.
+bool could_match(const Recording& recording, const CompareOptions& options, const Acceptance& entry,
                  const std::set<std::string_view>& probes) {
   std::set<std::string_view> servers;
-  const auto add_servers = [&](const std::vector<Deed>& deeds) {
-    for (const Deed& deed : deeds) servers.insert(deed.servers.begin(), deed.servers.end());
-  };
-  add_servers(acceptance.deeds);
-  for (const AcceptedPlace& place : acceptance.places) {
-    add_servers(place.deeds);
-    if (options.partial && !probes.contains(place.probe)) return false;
+  for (const AcceptedContent& content : entry.contents) {
+    for (const Deed& deed : content.deeds) servers.insert(deed.servers.begin(), deed.servers.end());
+    const auto was_left_out = [&](const AcceptedPlace& place) { return !probes.contains(place.probe); };
+    if (options.partial && (content.places.empty() || std::ranges::any_of(content.places, was_left_out)))
+      return false;
   }
   const auto is_stored = [](std::string_view name) { return name.ends_with(stored_suffix); };
   const auto took_part = [&](std::string_view name) {
     return std::ranges::count(recording.servers, name) > 0 &&
            std::ranges::count(recording.trouble, name, &Trouble::server) == 0;
   };
-  return !(options.partial && is_style(acceptance.kind)) && std::ranges::all_of(servers, took_part) &&
+  return std::ranges::all_of(servers, took_part) &&
          std::ranges::any_of(servers, is_stored) == options.against_stored;
 }
 
 }  // namespace
 
-Acceptance acceptance_of(const Recording& recording, const Finding& finding, std::string why) {
-  Acceptance acceptance{.id = finding.id, .kind = finding.kind, .why = std::move(why)};
-  if (is_style(finding.kind)) {
-    acceptance.subject = finding.subject;
-    std::vector<std::set<Bytes>> labels(recording.servers.size());
-    for (const Occurrence& occurrence : finding.occurrences) {
-      for (const Group& group : occurrence.groups) {
-        for (const std::size_t server : group.servers) labels[server].insert(group.label);
-      }
-    }
-    for (const auto& group : finding.groups) {
-      std::vector<std::string> names;
-      std::set<Bytes> styles;
-      for (const std::size_t server : group) {
-        names.push_back(recording.servers[server]);
-        styles.merge(labels[server]);
-      }
-      for (const Bytes& style : styles) acceptance.deeds.push_back({names, style});
-    }
-    return acceptance;
+AcceptedPlace accepted_place(const Recording& recording, const Occurrence& place) {
+  const Probe& probe = recording.probes[place.probe];
+  return {probe.name, (place.step < probe.setup_steps ? "setup " : "") +
+                          std::to_string(step_number(probe, place.step)) +
+                          (place.conn == "main" ? "" : " on " + place.conn)};
+}
+
+Bytes without_indexes(std::string_view subject) {
+  Bytes general;
+  while (!subject.empty()) {
+    const std::size_t close = subject.starts_with('[') ? subject.find_first_not_of("0123456789", 1) : 0;
+    const bool is_index = close > 1 && close < subject.size() && subject[close] == ']';
+    general += is_index ? "[*]" : subject.substr(0, 1);
+    subject.remove_prefix(is_index ? close + 1 : 1);
   }
-  const IgnoredBytes ignored(recording.probes);
-  std::vector<const Occurrence*> in_order;
-  in_order.reserve(finding.occurrences.size());
-  for (const Occurrence& occurrence : finding.occurrences) in_order.push_back(&occurrence);
-  std::ranges::stable_sort(in_order, {},
-                           [](const Occurrence* place) { return std::pair{place->probe, place->step}; });
-  for (const Occurrence* occurrence : in_order) {
-    acceptance.places.push_back(place_of(recording, *occurrence));
-    acceptance.places.back().deeds = deeds_of(recording, finding.kind, *occurrence, ignored);
-  }
-  return acceptance;
+  return general;
 }
 
 void apply_acceptances(const Recording& recording, const CompareOptions& options, const IgnoredBytes& ignored,
                        Comparison& comparison) {
-  using Key = std::tuple<Kind, std::string, std::string, std::string, Bytes>;
-  const auto key_of = [](Kind kind, const AcceptedPlace& place) {
-    return Key{kind, place.probe, place.step, place.conn, place.subject};
-  };
-  std::multimap<Key, std::pair<const Acceptance*, const AcceptedPlace*>> by_place;
-  std::multimap<Kind, const Acceptance*> by_style;
-  for (const Acceptance& acceptance : options.accepted) {
-    if (is_style(acceptance.kind)) by_style.emplace(acceptance.kind, &acceptance);
-    for (const AcceptedPlace& place : acceptance.places)
-      by_place.emplace(key_of(acceptance.kind, place), std::pair{&acceptance, &place});
-  }
-  const auto accepting = [&](Kind kind, const Occurrence& occurrence) -> const Acceptance* {
-    for (auto [style, end] = by_style.equal_range(kind); style != end; ++style) {
-      if (covers_style(recording, *style->second, occurrence)) return style->second;
-    }
-    auto [known, end] = by_place.equal_range(key_of(kind, place_of(recording, occurrence)));
-    if (known == end) return nullptr;
-    for (const auto deeds = deeds_of(recording, kind, occurrence, ignored); known != end; ++known) {
-      if (covers(known->second.second->deeds, deeds)) return known->second.first;
-    }
-    comparison.changed.push_back(occurrence.probe);
-    return nullptr;
-  };
-
-  std::set<const Acceptance*> used;
+  const AcceptedIndex index{recording, ignored, options.accepted, false};
+  std::set<std::string_view> still_showing;
   for (Finding& finding : comparison.findings) {
-    for (Occurrence& occurrence : finding.occurrences) {
-      const Acceptance* acceptance = accepting(finding.kind, occurrence);
-      if (acceptance == nullptr) continue;
-      occurrence.accepted = true;
-      finding.why = acceptance->why;
-      used.insert(acceptance);
+    for (Occurrence& place : finding.occurrences) {
+      const auto [accepting, outdated] = index.find(place);
+      for (const Acceptance* entry : accepting) still_showing.insert(entry->id);
+      place.accepted = !accepting.empty();
+      if (place.accepted) {
+        place.accepted_by = accepting.front()->id;
+        finding.why = accepting.front()->why;
+        continue;
+      }
+      still_showing.insert(finding.id);
+      for (const Acceptance* entry : outdated) still_showing.insert(entry->id);
+      place.changed = !outdated.empty();
+      if (place.changed) comparison.changed.push_back(place.probe);
     }
     finding.accepted = std::ranges::all_of(finding.occurrences, &Occurrence::accepted);
   }
   std::set<std::string_view> probes;
   for (const Probe& probe : recording.probes) probes.insert(probe.name);
-  for (const Acceptance& acceptance : options.accepted) {
-    if (!used.contains(&acceptance) && could_match(recording, options, acceptance, probes))
-      comparison.stale.push_back(acceptance.id);
+  for (const Acceptance& entry : options.accepted) {
+    if (!still_showing.contains(entry.id) && could_match(recording, options, entry, probes))
+      comparison.stale.push_back(entry.id);
   }
+}
+
+bool is_known(const Recording& recording, const Finding& finding, const std::vector<Acceptance>& accepted) {
+  if (std::ranges::count(accepted, finding.id, &Acceptance::id) > 0) return true;
+  const IgnoredBytes ignored(recording.probes);
+  const AcceptedIndex index{recording, ignored, accepted, true};
+  return std::ranges::none_of(finding.occurrences,
+                              [&](const Occurrence& place) { return index.find(place).accepting.empty(); });
 }
 
 }  // namespace wireprobe

@@ -3,9 +3,9 @@
 #include "diff/accepting.hpp"
 #include "diff/advice.hpp"
 #include "diff/classify/probe_walk.hpp"
+#include "diff/lookup.hpp"
 #include "diff/merge.hpp"
 #include "probe/model/parallel.hpp"
-#include "probe/model/text.hpp"
 
 namespace wireprobe {
 namespace {
@@ -95,7 +95,7 @@ void put_best_first(Finding& finding) {
   const auto best = std::ranges::min_element(finding.occurrences, {}, [](const Occurrence& place) {
     std::ptrdiff_t servers = 0;
     for (const Group& group : place.groups) servers += std::ssize(group.servers);
-    return std::tuple{place.accepted, place.lapsed, !place.confirmed, -servers};
+    return std::tuple{place.accepted, place.is_consequence, place.lapsed, !place.confirmed, -servers};
   });
   std::rotate(finding.occurrences.begin(), best, best + 1);
   finding.subject = finding.occurrences.front().subject;
@@ -107,8 +107,8 @@ Comparison compare(const Recording& recording, const CompareOptions& options) {
   const IgnoredBytes ignored(recording.probes);
   const auto rivals = rivals_of(recording.servers, options.against_stored);
   Observations seen = observe_all(recording, rivals, ignored);
-  auto clusters = merge(seen.differences, recording.servers);
-  if (relabel_lapsed(recording, clusters, seen)) clusters = merge(seen.differences, recording.servers);
+  auto clusters = merge(seen.differences, recording);
+  if (relabel_lapsed(recording, clusters, seen)) clusters = merge(seen.differences, recording);
   std::ranges::sort(clusters, {}, [&](const Cluster& cluster) {
     return std::pair{seen.differences[cluster.members[0]].kind, cluster.members[0]};
   });
@@ -131,22 +131,7 @@ std::vector<Span> unsteady_spans(const Recording& recording, std::size_t probe, 
 }
 
 const Finding& find_finding(const Comparison& comparison, std::string_view prefix) {
-  std::vector<const Finding*> found;
-  for (const Finding& finding : comparison.findings) {
-    if (finding.id.starts_with(prefix) && !prefix.empty()) found.push_back(&finding);
-  }
-  if (found.size() == 1) return *found.front();
-  const bool is_ambiguous = !found.empty();
-  for (std::size_t index = 0; !is_ambiguous && index < comparison.findings.size(); ++index)
-    found.push_back(&comparison.findings[index]);
-  std::string message = (is_ambiguous ? "more than one finding starts with '" : "no finding starts with '") +
-                        printable(prefix) + "'";
-  if (found.empty()) throw Error(message + ": the captures show no difference");
-  constexpr std::size_t most_listed = 20;
-  message += is_ambiguous ? ":" : "; the captures show:";
-  for (std::size_t index = 0; index < std::min(found.size(), most_listed); ++index)
-    message += "\n  " + found[index]->id;
-  throw Error(found.size() > most_listed ? message + "\n  ..." : message);
+  return FindingsById{comparison}.find(prefix);
 }
 
 }  // namespace wireprobe

@@ -46,9 +46,6 @@ std::vector<std::size_t> probes_to_confirm(const Recording& recording, const Com
 std::vector<Span> unsteady_spans(const Recording& recording, std::size_t probe, std::size_t server,
                                  std::size_t entry);
 
-/// What accepted.yaml must hold to accept a finding, and nothing else.
-Acceptance acceptance_of(const Recording& recording, const Finding& finding, std::string why);
-
 /// The finding whose id starts with `prefix`. Throws Error if there is none or more than one.
 const Finding& find_finding(const Comparison& comparison, std::string_view prefix);
 

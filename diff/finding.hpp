@@ -30,6 +30,9 @@ struct Group {
   Bytes gist;
 
   std::size_t sample(std::size_t member) const { return member < samples.size() ? samples[member] : 0; }
+  const Decoded* decoded_of(std::size_t member) const {
+    return member < decoded.size() && decoded[member].bytes ? &decoded[member] : nullptr;
+  }
 };
 
 /// Another difference in the same place of which this one may be only a side.

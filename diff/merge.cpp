@@ -1,5 +1,6 @@
 #include "diff/merge.hpp"
 
+#include "diff/causes.hpp"
 #include "diff/classify/partition.hpp"
 
 namespace wireprobe {
@@ -36,8 +37,9 @@ void unify_gists(std::vector<Observation>& observations) {
 void copy_signature_to_occurrence(Observation& observation) {
   observation.occurrence.kind = observation.kind;
   observation.occurrence.topic = observation.topic;
+  observation.occurrence.is_consequence = false;
   for (Group& group : observation.occurrence.groups) {
-    if (group.servers.empty() || observation.one_for_the_run) continue;
+    if (group.servers.empty()) continue;
     const auto position = std::ranges::find(observation.positions, group.servers.front(), &Position::server);
     if (position != observation.positions.end()) group.gist = position->variant;
   }
@@ -123,7 +125,7 @@ std::vector<Pattern> absorb_narrower(std::vector<Pattern> patterns) {
 }
 
 /// The largest group counts without its servers' names, so that the id holds when one of them abstains.
-std::string hash_of(const Pattern& pattern, const std::vector<std::string>& servers) {
+Bytes signature_of(const Pattern& pattern, const std::vector<std::string>& servers) {
   struct Party {
     std::vector<std::string_view> names;
     std::map<std::string_view, std::size_t> variants;
@@ -147,7 +149,7 @@ std::string hash_of(const Pattern& pattern, const std::vector<std::string>& serv
     if (&party == &parties.back()) break;
     for (const std::string_view name : std::get<2>(party)) append_field(signature, name);
   }
-  return stable_hash(signature).substr(0, 8);
+  return signature;
 }
 
 std::vector<std::vector<std::size_t>> groups_of(const std::vector<Observation>& observations,
@@ -172,20 +174,28 @@ std::vector<std::vector<std::size_t>> groups_of(const std::vector<Observation>& 
 
 }  // namespace
 
-std::vector<Cluster> merge(std::vector<Observation>& observations, const std::vector<std::string>& servers) {
+std::string finding_id(Kind kind, std::string_view signature) {
+  return std::string(name_of(kind)) + "-" + stable_hash(signature).substr(0, 8);
+}
+
+std::vector<Cluster> merge(std::vector<Observation>& observations, const Recording& recording) {
   unify_gists(observations);
   std::ranges::for_each(observations, copy_signature_to_occurrence);
   std::map<std::string, std::vector<std::size_t>> by_id;
   for (const Pattern& pattern : absorb_narrower(patterns_of(observations))) {
-    const std::string id =
-        std::string(name_of(observations[pattern.members[0]].kind)) + "-" + hash_of(pattern, servers);
-    std::ranges::copy(pattern.members, std::back_inserter(by_id[id]));
+    const Kind kind = observations[pattern.members[0]].kind;
+    std::ranges::copy(pattern.members,
+                      std::back_inserter(by_id[finding_id(kind, signature_of(pattern, recording.servers))]));
   }
   std::vector<Cluster> clusters;
   for (auto& [id, members] : by_id) {
     std::ranges::sort(members);
-    clusters.push_back({id, groups_of(observations, members, servers.size()), std::move(members)});
+    clusters.push_back({.id = id, .members = std::move(members)});
   }
+  split_unrelated(recording, observations, clusters);
+  for (Cluster& cluster : clusters)
+    cluster.groups = groups_of(observations, cluster.members, recording.servers.size());
+  fold_consequences(observations, clusters);
   return clusters;
 }
 

@@ -18,22 +18,26 @@ struct Deed {
 
 struct AcceptedPlace {
   std::string probe;
-  std::string step;  ///< "2" or "setup 1".
-  std::string conn;
-  Bytes subject;
-  std::vector<Deed> deeds;
+  std::string step;  ///< "2", "setup 1", or "2 on subscriber" for a connection other than `main`.
 
   bool operator==(const AcceptedPlace&) const = default;
 };
 
-/// One entry of accepted.yaml. Its id only names it: what it accepts is decided by the deeds.
+/// What each server does about one field, and the places where that is accepted.
+struct AcceptedContent {
+  Kind kind = Kind::bytes;
+  Bytes subject;
+  std::vector<Deed> deeds;            ///< A server with several styles has several.
+  std::vector<AcceptedPlace> places;  ///< None means everywhere.
+
+  bool operator==(const AcceptedContent&) const = default;
+};
+
+/// One entry of accepted.yaml. Its id only names it: the contents decide what it accepts.
 struct Acceptance {
   std::string id;
-  Kind kind = Kind::bytes;
   std::string why;
-  Bytes subject;                      ///< For a point of style, which is accepted wherever it shows.
-  std::vector<Deed> deeds;            ///< The same. A server with several styles has several.
-  std::vector<AcceptedPlace> places;  ///< For any other kind.
+  std::vector<AcceptedContent> contents;
 
   bool operator==(const Acceptance&) const = default;
 };

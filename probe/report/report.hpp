@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -80,6 +81,10 @@ std::string render_json(const Report& report);
 std::string render_junit(const Report& report);
 std::string render_markdown(const Report& report);
 std::string render_html(const Report& report);
+
+/// What `accept` took: every content of each finding, a line for each.
+std::string render_accepted(const Report& report, std::span<const Finding* const> findings, bool everywhere,
+                            TerminalStyle style);
 
 /// One probe's transcripts side by side, for `show`.
 std::string render_transcripts(const Recording& recording, std::size_t probe, TerminalStyle style);

@@ -3,109 +3,49 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
-#include "probe/script/fields.hpp"
+#include "probe/script/accepted_entry.hpp"
 #include "probe/script/limits.hpp"
-#include "probe/script/yaml/writing.hpp"
 #include "probe/store/files.hpp"
 
 namespace wireprobe {
 namespace {
 
-using keys::Key;
-
-// clang-format off
-constexpr Key format{"format", "count", "The version of this file's layout, which is 1.", true};
-constexpr Key accepted{"accepted", "[entry]", "The known differences.", true};
-constexpr Key id{"id", "text", "The id of the finding.", true};
-constexpr Key kind{"kind", "kind", "The kind of the finding.", true};
-constexpr Key why{"why", "text", "Why the difference is acceptable.", true};
-constexpr Key subject{"subject", "text", "The field or the point of style."};
-constexpr Key seen{"seen", "[deed]", "What the servers did."};
-constexpr Key places{"places", "[place]", "Where it is accepted."};
-constexpr Key probe{"probe", "text", "The name of the probe.", true};
-constexpr Key step{"step", "text", "The number of the step.", true};
-constexpr Key conn{"conn", "text", "The connection. Default: main."};
-constexpr Key servers{"servers", "[text]", "Who did it.", true};
-constexpr Key did{"did", "text", "What they did.", true};
-// clang-format on
-
+constexpr keys::Key format{"format", "count", "The version of this file's layout, which is 2.", true};
+constexpr keys::Key accepted{"accepted", "[entry]", "The known differences.", true};
 constexpr keys::Section in_file{"file", "accepted.yaml", keys::list<format, accepted>};
-constexpr keys::Section in_entry{"entry", "an entry", keys::list<id, kind, why, subject, seen, places>};
-constexpr keys::Section in_place{"place", "a place", keys::list<probe, step, conn, subject, seen>};
-constexpr keys::Section in_deed{"deed", "what was seen", keys::list<servers, did>};
 
 constexpr std::string_view heading =
     "# Known differences, from `wireprobe accept`. Delete an entry to make it fail a run again.\n"
-    "format: 1\n"
+    "format: 2\n"
     "accepted:\n";
 
-std::vector<Deed> read_deeds(const Fields& holder) {
-  std::vector<Deed> deeds;
-  for (const Field& item : holder.items(seen)) {
-    const Fields fields{item, in_deed};
-    Deed& deed = deeds.emplace_back(Deed{.did = fields.text(did)});
-    for (const Field& name : fields.items(servers)) deed.servers.push_back(name.word());
-  }
-  return deeds;
-}
+bool is_blank(const yaml::Document& document) { return document.root().type == yaml::Node::Type::empty; }
 
-Acceptance read_entry(const Field& item) {
-  const Fields fields{item, in_entry};
-  Acceptance entry{fields.word(id), fields.at(kind).choice<Kind>(), fields.text(why), fields.text(subject),
-                   read_deeds(fields)};
-  for (const Field& listed : fields.items(places)) {
-    const Fields place{listed, in_place};
-    entry.places.push_back({place.word(probe), place.word(step), place.find(conn) ? place.text(conn) : "main",
-                            place.text(subject), read_deeds(place)});
-  }
-  return entry;
-}
+Fields top_of(const yaml::Document& document) { return {Field{"accepted.yaml", document.root()}, in_file}; }
 
-std::vector<Field> entries_in(const yaml::Document& document) {
-  if (document.root().type == yaml::Node::Type::empty) return {};
-  const Fields fields{Field{"accepted.yaml", document.root()}, in_file};
-  if (fields.text(format) != "1") {
-    fields.at(format).fail("this wireprobe reads format 1 only", "Use the release that wrote the file.");
+std::vector<Field> items_in(const yaml::Document& document) {
+  if (is_blank(document)) return {};
+  const Fields fields = top_of(document);
+  if (fields.text(format) != "1" && fields.text(format) != "2") {
+    fields.at(format).fail("this wireprobe reads formats 1 and 2 only",
+                           "Use the release that wrote the file.");
   }
   return fields.items(accepted);
 }
 
-void add_deeds(yaml::Mapping& holder, const std::vector<Deed>& deeds) {
-  std::vector<std::string> items;
-  for (const Deed& deed : deeds) {
-    std::vector<std::string> names(deed.servers.size());
-    std::ranges::transform(deed.servers, names.begin(), yaml::scalar);
-    yaml::Mapping item;
-    item.add(servers.name, yaml::flow_list(names));
-    item.add_text(did.name, deed.did);
-    items.push_back(item.compact());
-  }
-  holder.add_list(seen.name, items);
+std::vector<Acceptance> entries_in(const yaml::Document& document) {
+  std::vector<Acceptance> entries;
+  for (const Field& item : items_in(document)) entries.push_back(read_acceptance(item));
+  return entries;
 }
 
 /// A list item whose dash stands in this column.
-std::string write_entry(const Acceptance& entry, std::size_t column) {
-  yaml::Mapping item;
-  item.add_text(id.name, entry.id);
-  item.add_text(kind.name, name_of(entry.kind));
-  item.add_text(why.name, entry.why);
-  item.add_optional_text(subject.name, entry.subject);
-  add_deeds(item, entry.deeds);
-  std::vector<std::string> listed;
-  for (const AcceptedPlace& one : entry.places) {
-    yaml::Mapping place;
-    place.add_text(probe.name, one.probe);
-    place.add(step.name, one.step);
-    if (one.conn != "main") place.add_text(conn.name, one.conn);
-    place.add_optional_text(subject.name, one.subject);
-    add_deeds(place, one.deeds);
-    listed.push_back(place.block());
-  }
-  item.add_list(places.name, listed);
-
+std::string as_item(const Acceptance& entry, std::size_t column) {
   std::string text = std::string(column, ' ') + "- ";
-  for (const char byte : item.block()) text.append(1, byte).append(byte == '\n' ? column + 2 : 0, ' ');
+  for (const char byte : write_acceptance(entry))
+    text.append(1, byte).append(byte == '\n' ? column + 2 : 0, ' ');
   return text + '\n';
 }
 
@@ -119,39 +59,55 @@ std::size_t end_before(const yaml::Source& source, std::size_t next) {
   }
 }
 
-std::string with_entry(const std::string& old_text, const std::string& path, const Acceptance& entry) {
-  const yaml::Document document{old_text, path};
-  const std::vector<Field> items = entries_in(document);
-  if (document.root().type == yaml::Node::Type::empty) {
-    return old_text + std::string{heading} + write_entry(entry, 2);
-  }
-  const yaml::Source& source = *document.root().source;
-  std::string text = source.text();
-  if (items.empty()) {
-    if (text.ends_with(" []\n")) text.replace(text.size() - 4, 4, "\n");
-    return text + write_entry(entry, 2);
-  }
-  const auto dash_of = [&](const Field& item) { return text.rfind('-', item.node().offset); };
-  const std::size_t first_dash = dash_of(items.front());
-  if (first_dash == std::string::npos) return text;
-  const std::string lines = write_entry(entry, first_dash - source.line_start(first_dash));
-  const auto old = std::ranges::find(items, entry.id, [](const Field& item) { return read_entry(item).id; });
-  if (old == items.end()) return text + '\n' + lines;
-  const std::size_t begin = source.line_start(dash_of(*old));
-  const std::size_t next = old + 1 == items.end() ? text.size() : source.line_start(dash_of(old[1]));
-  return next <= begin ? text : text.replace(begin, end_before(source, next) - begin, lines);
+[[noreturn]] void refuse_layout(const std::string& path) {
+  throw Error(
+      fmt::format("{}: cannot add to the file as it is laid out\n"
+                  "  Make `accepted:` its last key, and start each entry on a line of its own with \"- \".",
+                  path));
 }
 
-std::vector<Acceptance> parse_accepted(std::string_view text, const std::string& path) {
-  const yaml::Document document{text, path};
-  std::vector<Acceptance> entries;
-  for (const Field& item : entries_in(document)) entries.push_back(read_entry(item));
-  return entries;
+/// The text of the file with `entries` in place of the old ones, which are the first of them. Only those that
+/// differ are written again, so comments stay.
+std::string rewritten(const yaml::Document& document, const std::vector<Acceptance>& old,
+                      const std::vector<Acceptance>& entries, const std::string& path) {
+  const yaml::Source& source = *document.root().source;
+  std::string original = source.text();
+  if (is_blank(document)) {
+    original += heading;
+  } else if (top_of(document).text(format) == "1") {
+    original[original.find('1', top_of(document).at(format).node().offset)] = '2';
+  }
+  if (old.empty() && original.ends_with(" []\n")) original.replace(original.size() - 4, 4, "\n");
+
+  std::vector<std::size_t> starts;
+  std::size_t column = 2;
+  for (const Field& item : items_in(document)) {
+    const std::size_t dash = original.rfind('-', item.node().offset);
+    if (dash == std::string::npos) refuse_layout(path);
+    const std::size_t start = source.line_start(dash);
+    if (original.find_first_not_of(' ', start) != dash || (!starts.empty() && start <= starts.back()))
+      refuse_layout(path);
+    starts.push_back(start);
+    column = dash - start;
+  }
+  starts.push_back(original.size());
+
+  std::string text;
+  std::size_t copied = 0;
+  for (std::size_t index = 0; index < old.size(); ++index) {
+    if (old[index] == entries[index]) continue;
+    text.append(original, copied, starts[index] - copied).append(as_item(entries[index], column));
+    copied = end_before(source, starts[index + 1]);
+  }
+  text.append(original, copied);
+  for (std::size_t index = old.size(); index < entries.size(); ++index)
+    text.append(index > 0 ? "\n" : "").append(as_item(entries[index], column));
+  return text;
 }
 
 bool reads_as(const std::string& text, const std::vector<Acceptance>& entries) {
   try {
-    return parse_accepted(text, "") == entries;
+    return entries_in({text, ""}) == entries;
   } catch (const Error&) {
     return false;
   }
@@ -161,23 +117,29 @@ bool reads_as(const std::string& text, const std::vector<Acceptance>& entries) {
 
 std::vector<Acceptance> load_accepted(const std::string& path) {
   const auto text = read_file_if_present(path, limits::script_bytes);
-  return text ? parse_accepted(*text, path) : std::vector<Acceptance>{};
+  return text ? entries_in({*text, path}) : std::vector<Acceptance>{};
 }
 
 void save_accepted(const std::string& path, const std::vector<Acceptance>& entries) {
   std::string text = read_file_if_present(path, limits::script_bytes).value_or("");
   if (!text.empty() && !text.ends_with('\n')) text += '\n';
-  std::vector<Acceptance> wanted = parse_accepted(text, path);
+  const yaml::Document document{text, path};
+  const std::vector<Acceptance> old = entries_in(document);
+  std::vector<Acceptance> wanted = old;
+  std::map<std::string_view, std::size_t> index_by_id;
+  for (const Acceptance& entry : old) index_by_id.try_emplace(entry.id, &entry - old.data());
   for (const Acceptance& entry : entries) {
-    const auto old = std::ranges::find(wanted, entry.id, &Acceptance::id);
-    (old == wanted.end() ? wanted.emplace_back() : *old) = entry;
-    text = with_entry(text, path, entry);
-    if (reads_as(text, wanted)) continue;
-    throw Error(
-        fmt::format("{}: cannot add to the file as it is laid out\n"
-                    "  Make `accepted:` its last key, and start each entry on a line of its own with \"- \".",
-                    path));
+    const auto [known, is_new] = index_by_id.try_emplace(entry.id, wanted.size());
+    (is_new ? wanted.emplace_back() : wanted[known->second]) = entry;
   }
+  text = rewritten(document, old, wanted, path);
+  if (text.size() > limits::script_bytes) {
+    throw Error(
+        fmt::format("{}: it would grow past {} MiB, and could not be read again\n"
+                    "  Set the commonest differences aside with `ignore` in the script.",
+                    path, limits::script_bytes / limits::mebibyte));
+  }
+  if (!reads_as(text, wanted)) refuse_layout(path);
   write_file(path, text);
 }
 

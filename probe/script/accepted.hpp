@@ -11,6 +11,7 @@ namespace wireprobe {
 std::vector<Acceptance> load_accepted(const std::string& path);
 
 /// Adds the entries to the file, in place of those with the same id. The rest of it stays as people left it.
+/// Hold a FolderLock from before the file is loaded.
 void save_accepted(const std::string& path, const std::vector<Acceptance>& entries);
 
 }  // namespace wireprobe

@@ -1,14 +1,11 @@
 #include "probe/store/trouble_marker.hpp"
 
-#include <dirent.h>
-#include <sys/file.h>
-
 #include <filesystem>
-#include <memory>
 #include <sstream>
 
 #include "probe/model/text.hpp"
 #include "probe/store/files.hpp"
+#include "probe/store/folder_lock.hpp"
 
 namespace wireprobe {
 namespace {
@@ -19,10 +16,6 @@ constexpr std::string_view outdated_tag = "outdated ";
 std::string marker_path(const std::string& server_folder) {
   return server_folder + '/' + std::string{TroubleMarker::file_name};
 }
-
-struct CloseFolder {
-  void operator()(DIR* folder) const { ::closedir(folder); }
-};
 
 }  // namespace
 
@@ -43,8 +36,7 @@ std::optional<TroubleMarker> read_trouble_marker(const std::string& server_folde
 
 void update_trouble_marker(const std::string& server_folder, const std::vector<std::string>& messages,
                            const std::vector<std::string>& renewed, const std::vector<std::string>& failed) {
-  const std::unique_ptr<DIR, CloseFolder> lock{::opendir(server_folder.c_str())};
-  if (lock) ::flock(::dirfd(lock.get()), LOCK_EX);
+  const FolderLock lock{server_folder};
   std::optional<TroubleMarker> earlier = read_trouble_marker(server_folder);
   if (messages.empty() && (!earlier || renewed.empty())) return;
 

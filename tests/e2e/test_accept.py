@@ -86,7 +86,7 @@ def test_format_1_still_opens(wireprobe):
     ("content", "message"),
     [
         ("format: 1\naccepted:\n  - {id: x, kind: value, wy: y}\n", 'accepted.yaml:3: unknown key "wy"'),
-        ("format: 2\naccepted:\n", "format 1 only"),
+        ("format: 3\naccepted:\n", "formats 1 and 2 only"),
         ("{format: 1, accepted: [{id: x, kind: value, why: y}]}\n", "as it is laid out"),
     ],
 )

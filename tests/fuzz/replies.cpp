@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "diff/compare.hpp"
+#include "diff/entries.hpp"
 #include "probe/protocol/reply.hpp"
 
 namespace {
@@ -48,7 +49,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
   const Comparison comparison = compare(recording);
   if (!ignores && !has_noise && comparison.findings.empty() != (left == right)) std::abort();
-  for (const Finding& finding : comparison.findings) acceptance_of(recording, finding, "");
+  std::vector<const Finding*> all;
+  all.reserve(comparison.findings.size());
+  for (const Finding& finding : comparison.findings) all.push_back(&finding);
+  const CompareOptions options{.accepted = entries_for(recording, {}, comparison, all, {})};
+  if (!std::ranges::all_of(compare(recording, options).findings, &Finding::accepted)) std::abort();
   unsteady_spans(recording, 0, 0, 0);
   return 0;
 }

@@ -1,0 +1,115 @@
+#include "diff/content.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "diff/classify/probe_walk.hpp"
+#include "diff/classify/replies.hpp"
+#include "probe/model/ascii.hpp"
+#include "probe/protocol/values.hpp"
+
+namespace wireprobe {
+namespace {
+
+constexpr std::string_view noise_sign = "${*}";
+
+bool holds_noise(std::string_view text) { return text.find(noise_sign) != Bytes::npos; }
+
+/// The bytes of a span, with `sign` for each unsteady part. A whole line that is ignored, as a header can be
+/// whether it is there or not, leaves nothing.
+Bytes steady_text(std::string_view bytes, Span span, const std::vector<Span>& unsteady,
+                  std::string_view sign) {
+  Bytes text;
+  for (auto part = std::ranges::upper_bound(unsteady, span.begin, {}, &Span::end);
+       part != unsteady.end() && part->begin < span.end; ++part) {
+    if (part->begin > span.begin) text += Span{span.begin, part->begin}.of(bytes);
+    if (!part->of(bytes).ends_with('\n')) text += sign;
+    span.begin = std::min(part->end, span.end);
+  }
+  return text.append(span.of(bytes));
+}
+
+/// Takes a run of digits and noise off the front of `text`, or else one byte.
+std::string_view take_number(std::string_view& text) {
+  std::size_t size = 0;
+  while (size < text.size() && (is_digit(text[size]) || text.substr(size).starts_with(noise_sign)))
+    size += is_digit(text[size]) ? 1 : noise_sign.size();
+  const std::string_view taken = text.substr(0, std::max<std::size_t>(size, 1));
+  text.remove_prefix(taken.size());
+  return taken;
+}
+
+}  // namespace
+
+std::vector<Deed> Contents::deeds(const Occurrence& place, Spelling spelling) const {
+  std::vector<Deed> deeds;
+  for (const Group& group : place.groups) {
+    for (std::size_t member = 0; member < group.servers.size(); ++member) {
+      Bytes did = content(place, group, member, spelling);
+      auto deed = std::ranges::find(deeds, did, &Deed::did);
+      if (deed == deeds.end()) deed = deeds.insert(deed, {{}, std::move(did)});
+      const std::string& name = recording_.servers[group.servers[member]];
+      if (std::ranges::count(deed->servers, name) == 0) deed->servers.push_back(name);
+    }
+  }
+  return deeds;
+}
+
+Bytes Contents::content(const Occurrence& place, const Group& group, std::size_t member,
+                        Spelling spelling) const {
+  const std::size_t server = group.servers[member];
+  const auto has_server = [&](const Group& other) { return std::ranges::count(other.servers, server) > 0; };
+  if (std::ranges::count_if(place.groups, has_server) > 1) return "varies";
+  const std::vector<Span>& marks = group.marks[member];
+  const bool is_whole =
+      place.whole_reply && !(place.kind == Kind::expectation && group.label == "as expected");
+  if (!is_whole && std::ranges::all_of(marks, [](Span mark) { return mark.size() == 0; })) return group.label;
+
+  const Capture& capture = recording_.captures[place.probe][server];
+  const Entry* entry = find_entry(capture.samples[group.sample(member)], place.step, place.conn);
+  const Entry silence;
+  if (entry == nullptr) entry = &silence;
+  const auto unsteady = [&] {
+    auto samples = telling_samples(capture);
+    std::erase(samples, group.sample(member));
+    samples.insert(samples.begin(), group.sample(member));
+    return unsteady_among(recording_, place.probe, server, samples, place.step, place.conn, ignored_);
+  };
+  const std::string_view sign = spelling == Spelling::format_1 ? "*" : noise_sign;
+  if (is_whole) {
+    const Bytes text = steady_text(entry->bytes, {0, entry->bytes.size()}, unsteady(), sign);
+    const Bytes datagrams =
+        entry->datagrams.size() > 1 ? " in " + count_of(entry->datagrams.size(), "datagram") : "";
+    return (entry->bytes.empty() ? "nothing" : brief(text)) + datagrams + ", " + ending_words(*entry);
+  }
+
+  const Decoded* decoded = group.decoded_of(member);
+  if (decoded != nullptr && place.amid_noise) return group.label;
+  const std::vector<Span> noise = decoded != nullptr ? std::vector<Span>{} : unsteady();
+  std::set<Bytes> known;
+  Bytes text;
+  for (const Span mark : decoded != nullptr ? decoded->marks : marks) {
+    const Bytes part = steady_text(decoded != nullptr ? *decoded->bytes : entry->bytes, mark, noise, sign);
+    if (spelling != Spelling::anywhere || known.insert(part).second)
+      text.append(text.empty() ? "" : " ").append(part);
+  }
+  // Where noise differs in its shape, the label says how.
+  if (place.amid_noise && text.find(sign) != Bytes::npos) text += " as " + group.label;
+  return text.empty() ? group.label : brief(text);
+}
+
+bool has_noise(const std::vector<Deed>& deeds) { return std::ranges::any_of(deeds, holds_noise, &Deed::did); }
+
+bool is_same_content(Kind /*kind*/, std::string_view accepted, std::string_view now) {
+  const auto is_number = [](std::string_view run) { return is_digit(run.front()) || holds_noise(run); };
+  while (!accepted.empty() && !now.empty()) {
+    const std::string_view before = take_number(accepted);
+    const std::string_view after = take_number(now);
+    const bool is_noise =
+        is_number(before) && is_number(after) && (holds_noise(before) || holds_noise(after));
+    if (before != after && !is_noise) return false;
+  }
+  return accepted.empty() && now.empty();
+}
+
+}  // namespace wireprobe
