@@ -8,9 +8,7 @@ std::unique_ptr<Link> Instance::connect() {
   switch (server_.transport) {
     case Transport::stdio: return std::move(stdio_);
     case Transport::udp: return make_datagram_link(lane_.reactor, addresses_.front());
-    case Transport::tls:
-      return make_tls_link(lane_.reactor, addresses_, server_.address ? server_.address->host : "localhost",
-                           server_.address && server_.verify);
+    case Transport::tls: return make_tls_link(lane_.reactor, addresses_, server_);
     default: return make_socket_link(lane_.reactor, addresses_);
   }
 }

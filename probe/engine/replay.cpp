@@ -80,6 +80,7 @@ class Replay {
   void perform(const Step& step, Listening& listening, Entry& entry) {
     Connection& own = *listening.own;
     if (step.action == Action::connect) return;
+    if (step.action == Action::starttls) return own.start_tls(instance_.server());
     if (step.action != Action::send) return own.act(step.action);
     const Bytes bytes = client_.bytes_of(entry.step);
     entry.sent =

@@ -77,6 +77,11 @@ Mask::Mask(const Values& places, const Values& secrets) {
     needles_.push_back({.value = stem, .name = "${$}", .width = 1});
     needles_.push_back({.value = value, .name = stem, .spellings = any_spelling_of(value)});
   }
+  for (const auto& [name, value] : secrets) {
+    const std::string stem = "${" + name + ":part-";
+    needles_.push_back({.value = stem, .name = "${$}", .width = 1});
+    needles_.push_back({.name = stem, .pieces = SecretPieces{value}});
+  }
 }
 
 void Mask::add(Bytes value, const std::string& name, bool whole_number) {
@@ -87,7 +92,24 @@ void Mask::add(Bytes value, const std::string& name, bool whole_number) {
 }
 
 Bytes Mask::apply(Bytes bytes, Widths& widths) const {
+  std::map<const Needle*, std::vector<SecretPieces::Piece>> pieces;
+  for (const Needle& needle : needles_) {
+    if (needle.pieces) pieces[&needle] = needle.pieces->find(bytes);
+  }
+  const auto piece_from = [&](const Needle& needle, std::size_t from) {
+    const auto& all = pieces[&needle];
+    const auto next =
+        std::ranges::partition_point(all, [&](const auto& one) { return one.in_bytes.begin < from; });
+    return next == all.end() ? SecretPieces::Piece{{npos, npos}, {}} : *next;
+  };
+  const auto name_of = [&](const Needle& needle, Span found) {
+    if (needle.spellings) return needle.name + spelling_mark(found.of(bytes), needle.value) + "}";
+    if (!needle.pieces) return needle.name;
+    const Span part = piece_from(needle, found.begin).in_secret;
+    return fmt::format("{}{}-{}}}", needle.name, part.begin, part.end);
+  };
   const auto find = [&](const Needle& needle, std::size_t from) {
+    if (needle.pieces) return piece_from(needle, from).in_bytes;
     if (needle.spellings) {
       const auto match = needle.spellings->search(bytes, from);
       return match ? match->whole : Span{npos, npos};
@@ -106,9 +128,7 @@ Bytes Mask::apply(Bytes bytes, Widths& widths) const {
   Bytes out;
   std::size_t done = 0;
   for (auto first = earliest(); first->begin != npos; first = earliest()) {
-    const Needle& needle = needles_[first - next.begin()];
-    const std::string name =
-        needle.spellings ? needle.name + spelling_mark(first->of(bytes), needle.value) + "}" : needle.name;
+    const std::string name = name_of(needles_[first - next.begin()], *first);
     out.append(bytes, done, first->begin - done).append(name);
     widths[name] = first->size();
     done = first->end;

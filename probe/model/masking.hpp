@@ -6,6 +6,7 @@
 
 #include "probe/model/basics.hpp"
 #include "probe/model/regex.hpp"
+#include "probe/model/secret_pieces.hpp"
 #include "probe/model/transcript.hpp"
 
 namespace wireprobe {
@@ -18,8 +19,9 @@ Bytes fill(std::string_view text, const Values& values);
 
 /// The reverse of fill(), for replies: puts `${PORT}`, `${PORT2}`, `${DIR}` and the names of secrets in
 /// place of their values. A port counts only as a whole number. A secret is also found in its common
-/// encodings, as `${NAME:hex}`, `${NAME:base64}` or `${NAME:spelt-MARK}`. Where a reply really holds the text
-/// of such a name, its `$` becomes `${$}`, so that different replies never mask to the same bytes.
+/// encodings, as `${NAME:hex}`, `${NAME:base64}` or `${NAME:spelt-MARK}`, and in pieces, as
+/// `${NAME:part-0-8}`. Where a reply really holds the text of such a name, its `$` becomes `${$}`, so that
+/// different replies never mask to the same bytes.
 class Mask {
  public:
   Mask(const Values& places, const Values& secrets);
@@ -33,8 +35,9 @@ class Mask {
     Bytes value;
     std::string name;
     bool whole_number = false;
-    std::size_t width = 0;           ///< How much of `value` the name replaces.
-    std::optional<Regex> spellings;  ///< Searched for in place of `value`. `name` then lacks its mark.
+    std::size_t width = 0;               ///< How much of `value` the name replaces.
+    std::optional<Regex> spellings;      ///< Searched for in place of `value`. `name` then lacks its mark.
+    std::optional<SecretPieces> pieces;  ///< The same, and `name` lacks the offsets.
   };
   void add(Bytes value, const std::string& name, bool whole_number = false);
 

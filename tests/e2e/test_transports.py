@@ -118,6 +118,24 @@ def test_a_tls_alert_is_named(wireprobe, certificate):
     assert "certificate required" in result.out
 
 
+def test_tls_options_reach_the_server(wireprobe, certificate):
+    setup = (
+        "def tune(c): c.verify_mode = 2; c.load_verify_locations('cert.pem'); c.set_alpn_protocols(['h2']); "
+        "c.sni_callback = lambda conn, name, context: reads.append(name)"
+    )
+    tls = {"alpn": ["h3", "h2"], "name": "shop.example", "cert": "cert.pem", "key": "key.pem"}
+    ask = "say(f'{conn.selected_alpn_protocol()} {reads[0]}'.encode())"
+    result = play(wireprobe, ask, servers={"a": over("tls", setup) | {"tls": tls}})
+    assert result.replies("a") == [b"h2 shop.example"]
+
+
+@pytest.mark.parametrize("options", [[], ["--patient", "--idle", "200ms"]])
+def test_starttls_goes_on_in_tls(wireprobe, certificate, options):
+    upgrade = "say(b'go ahead'); me = sys.modules['__main__']; me.serve(me.secure(conn))"
+    result = play(wireprobe, upgrade, {"starttls": "main"}, "say(conn.version().encode())", options=options)
+    assert result.replies("a") == [b"go ahead", b"", b"TLSv1.3"]
+
+
 def test_session_tickets_make_no_difference(wireprobe, certificate):
     servers = {name: over("tls", f"def tune(c): c.num_tickets = {n}") for name, n in [("a", 0), ("b", 2)]}
     leave = {"line": "time.sleep(0.05); state = conn.recv(9); reads.append(b'clean')", "then": "close"}

@@ -7,6 +7,7 @@
 
 #include "probe/cli/command.hpp"
 #include "probe/cli/console.hpp"
+#include "probe/cli/project.hpp"
 #include "probe/script/script.hpp"
 
 namespace wireprobe {
@@ -30,15 +31,25 @@ Script select(Script script, const Options& options) {
   return script;
 }
 
+/// Codecs inherit our environment, so they can print a secret.
+Report masked(Report report, const Mask& secrets) {
+  for (Check& check : report.checks) {
+    for (Bytes* text : {&check.value, &check.wire, &check.decoded, &check.problem})
+      *text = secrets.apply(*text);
+  }
+  for (Trouble& trouble : report.recording.trouble) trouble.message = secrets.apply(trouble.message);
+  return report;
+}
+
 int run_roundtrip(const Options& options) {
   const Script script = select(read_script(options.script), options);
-  Engine engine({});
-  return publish(roundtrip(engine, script,
-                           {.workers = options.jobs,
-                            .generated = options.cases.value_or(0),
-                            .seed = options.seed,
-                            .on_progress = show_progress}),
-                 options);
+  const Values secrets = secret_values(script);
+  Engine engine({.secrets = secrets});
+  const RoundtripOptions how{.workers = options.jobs,
+                             .generated = options.cases.value_or(0),
+                             .seed = options.seed,
+                             .on_progress = show_progress};
+  return publish(masked(roundtrip(engine, script, how), Mask{{}, secrets}), options);
 }
 
 const RegisterCommand registered({

@@ -39,8 +39,15 @@ void Connection::act(Action action) {
     case Action::reset: return close(true);
     case Action::send:
     case Action::connect:
+    case Action::starttls:
     case Action::wait: return;
   }
+}
+
+void Connection::start_tls(const Server& server) {
+  if (closed_ || end_ != Ending::open) return;
+  link_ = link_->start_tls(server);
+  delivered_ = false;
 }
 
 void Connection::dismiss(bool server_stays) {
@@ -65,6 +72,7 @@ Connection::Progress Connection::service(std::span<char> buffer) {
     const Link::Input input = link_->read(buffer);
     progress = {.woke = true, .moved = input.bytes || input.end};
     end_ = input.end.value_or(end_);
+    if (!progress.moved) delivered_ = false;  // TLS may have answered a record of the handshake.
     flooded_ = input.bytes && received.size() + input.bytes->size() > capture_limit;
     if (!input.alert.empty()) alert = input.alert;
     if (!input.remark.empty() && std::ranges::count(remarks, input.remark) == 0)

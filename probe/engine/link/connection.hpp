@@ -25,6 +25,7 @@ class Connection {
 
   /// shutdown, close, reset, pause or resume.
   void act(Action action);
+  void start_tls(const Server& server);
   /// Closes it after a probe, so that the server's port is not left in TIME_WAIT.
   void dismiss(bool server_stays);
 

@@ -7,6 +7,7 @@
 #include "probe/engine/kernel/sock_diag.hpp"
 #include "probe/engine/process/child.hpp"
 #include "probe/engine/reactor.hpp"
+#include "probe/model/server.hpp"
 #include "probe/model/transcript.hpp"
 
 namespace wireprobe {
@@ -48,6 +49,11 @@ class Link {
   /// After this, only far_end() may be called.
   virtual void close(bool reset) = 0;
 
+  /// The link that takes this one's place, with its handshake begun. Throws Error.
+  virtual std::unique_ptr<Link> start_tls(const Server& /*server*/) {
+    throw Error("`starttls` needs the transport tcp or unix");
+  }
+
   /// Whether the server is known to have read none of what was written.
   virtual bool is_unread() { return false; }
   virtual FarEnd far_end(SockDiag& diag) = 0;
@@ -59,9 +65,7 @@ std::vector<Address> resolve(Reactor& reactor, const Address& address);
 /// Tries the addresses in turn. One with no port is the path of a Unix socket.
 std::unique_ptr<Link> make_socket_link(Reactor& reactor, std::vector<Address> addresses);
 
-/// `host` is sent as the server's name and, with `verify`, must be on a trusted certificate.
-std::unique_ptr<Link> make_tls_link(Reactor& reactor, std::vector<Address> addresses, const std::string& host,
-                                    bool verify);
+std::unique_ptr<Link> make_tls_link(Reactor& reactor, std::vector<Address> addresses, const Server& server);
 
 std::unique_ptr<Link> make_datagram_link(Reactor& reactor, const Address& address);
 

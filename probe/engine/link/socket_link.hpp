@@ -19,6 +19,7 @@ class SocketLink : public Link {
   std::optional<std::size_t> write(std::string_view bytes) override;
   void shutdown() override;
   void close(bool reset) override;
+  std::unique_ptr<Link> start_tls(const Server& server) override;
   FarEnd far_end(SockDiag& diag) override;
 
  protected:

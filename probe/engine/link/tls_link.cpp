@@ -1,32 +1,10 @@
 #include <openssl/err.h>
-#include <openssl/ssl.h>
-#include <openssl/x509v3.h>
 
 #include "probe/engine/link/socket_link.hpp"
+#include "probe/engine/link/tls_session.hpp"
 
 namespace wireprobe {
 namespace {
-
-using Context = std::unique_ptr<SSL_CTX, decltype(&SSL_CTX_free)>;
-
-Context make_context(bool verify) {
-  Context context{SSL_CTX_new(TLS_client_method()), SSL_CTX_free};
-  SSL_CTX_set_mode(context.get(), SSL_MODE_ENABLE_PARTIAL_WRITE);
-  if (verify) {
-    SSL_CTX_set_default_verify_paths(context.get());
-    SSL_CTX_set_verify(context.get(), SSL_VERIFY_PEER, nullptr);
-  }
-  return context;
-}
-
-SSL_CTX* shared_context(bool verify) {
-  if (verify) {
-    static const Context verifying = make_context(true);
-    return verifying.get();
-  }
-  static const Context trusting = make_context(false);
-  return trusting.get();
-}
 
 std::string_view alert_name(int alert) {
   // OpenSSL 3.0 has no name for these two of TLS 1.3.
@@ -39,11 +17,17 @@ std::string_view alert_name(int alert) {
 /// kernel has not seen.
 class TlsLink : public SocketLink {
  public:
-  TlsLink(Reactor& reactor, std::vector<Address> addresses, const std::string& host, bool verify)
-      : SocketLink(reactor, std::move(addresses)), tls_(SSL_new(shared_context(verify)), SSL_free) {
-    if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(tls_.get()), host.c_str()) == 1) return;
-    SSL_set1_host(tls_.get(), host.c_str());
-    SSL_set_tlsext_host_name(tls_.get(), host.c_str());
+  TlsLink(SocketLink plain, const Server& server)
+      : SocketLink(std::move(plain)), tls_(make_tls_session(server)) {}
+
+  /// Starts the handshake on a socket that is open. Reading takes it further.
+  void greet() {
+    SSL_set_fd(tls_.get(), handle());
+    attempt([&] { return SSL_do_handshake(tls_.get()); });
+  }
+
+  std::unique_ptr<Link> start_tls(const Server& /*server*/) override {
+    throw Error("`starttls` came on a connection that speaks TLS already");
   }
 
   bool open() override {
@@ -69,6 +53,7 @@ class TlsLink : public SocketLink {
     if (const int alert = ERR_GET_REASON(ERR_peek_error()) - SSL_AD_REASON_OFFSET; alert > 0 && alert < 256) {
       return {.end = Ending::fin, .alert = alert_name(alert)};
     }
+    if (failed_verification()) throw Error(handshake_failure());
     return {.end = outcome == SSL_ERROR_ZERO_RETURN ? Ending::fin : ending_or(Ending::truncated)};
   }
 
@@ -108,26 +93,38 @@ class TlsLink : public SocketLink {
       attempt([&] { return SSL_shutdown(tls_.get()); });
   }
 
+  bool failed_verification() const {
+    return SSL_get_verify_mode(tls_.get()) != SSL_VERIFY_NONE &&
+           SSL_get_verify_result(tls_.get()) != X509_V_OK;
+  }
+
   std::string handshake_failure() const {
-    const long verdict = SSL_get_verify_result(tls_.get());
-    if (SSL_get_verify_mode(tls_.get()) != SSL_VERIFY_NONE && verdict != X509_V_OK) {
+    if (failed_verification()) {
       return std::string{"its TLS certificate failed verification: "} +
-             X509_verify_cert_error_string(verdict) + " (trust it with SSL_CERT_FILE, or set verify: false)";
+             X509_verify_cert_error_string(SSL_get_verify_result(tls_.get())) +
+             " (trust it with SSL_CERT_FILE, or set verify: false)";
     }
     const char* reason = ERR_reason_error_string(ERR_get_error());
     return std::string{"the TLS handshake failed: "} + (reason != nullptr ? reason : "it hung up");
   }
 
-  std::uint64_t bytes_sent() const override { return BIO_number_written(SSL_get_wbio(tls_.get())); }
+  std::uint64_t bytes_sent() const override {
+    return SocketLink::bytes_sent() + BIO_number_written(SSL_get_wbio(tls_.get()));
+  }
 
-  std::unique_ptr<SSL, decltype(&SSL_free)> tls_;
+  TlsSession tls_;
 };
 
 }  // namespace
 
-std::unique_ptr<Link> make_tls_link(Reactor& reactor, std::vector<Address> addresses, const std::string& host,
-                                    bool verify) {
-  return std::make_unique<TlsLink>(reactor, std::move(addresses), host, verify);
+std::unique_ptr<Link> SocketLink::start_tls(const Server& server) {
+  auto link = std::make_unique<TlsLink>(std::move(*this), server);
+  link->greet();
+  return link;
+}
+
+std::unique_ptr<Link> make_tls_link(Reactor& reactor, std::vector<Address> addresses, const Server& server) {
+  return std::make_unique<TlsLink>(SocketLink{reactor, std::move(addresses)}, server);
 }
 
 }  // namespace wireprobe

@@ -63,8 +63,7 @@ class LoggingProxy : public Proxy {
   std::unique_ptr<Link> make_link() {
     if (server_.transport == Transport::udp) return make_datagram_link(reactor_, address_);
     if (server_.transport != Transport::tls) return make_socket_link(reactor_, {address_});
-    return make_tls_link(reactor_, {address_}, server_.address.value_or(address_).host,
-                         server_.address && server_.verify);
+    return make_tls_link(reactor_, {address_}, server_);
   }
 
   const Server& server_;

@@ -49,7 +49,18 @@ TEST(Mask, FindsASecretHoweverItIsEscapedAndKeepsSpellingsApart) {
     masked.insert(mask.apply(name));
   }
   EXPECT_EQ(masked.size(), 2 * spellings.size());
-  EXPECT_EQ(mask.apply("Zq7 \"x/e<k"), "Zq7 \"x/e<k");
+  EXPECT_EQ(mask.apply("Zq7 \"y/e<k"), "Zq7 \"y/e<k");
+}
+
+TEST(Mask, FindsASecretThatIsCutShortOrSplit) {
+  EXPECT_EQ(sample_mask().apply("bad token 'hunter2-s...'"), "bad token '${TOKEN:part-0-9}...'");
+  EXPECT_EQ(sample_mask().apply("r2-secret\r\n"), "${TOKEN:part-5-14}\r\n");
+  EXPECT_EQ(sample_mask().apply("6\r\nhunter\r\n2\r\n2-\r\n6\r\nsecret\r\n"),
+            "6\r\n${TOKEN:part-0-6}\r\n2\r\n${TOKEN:part-6-8}\r\n6\r\n${TOKEN:part-8-14}\r\n");
+}
+
+TEST(Mask, LeavesAWordThatASecretHappensToHold) {
+  EXPECT_EQ(sample_mask().apply(R"({"secret":"hunter"})"), R"({"secret":"hunter"})");
 }
 
 TEST(Mask, TakesASecretAsLongAsAKeyFile) {
