@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(wireprobe VERSION 0.2.0 DESCRIPTION "A byte-level wire probe for network servers" LANGUAGES CXX)
 
 option(WIREPROBE_TESTS "Build the unit tests (needs GoogleTest)" OFF)
+option(WIREPROBE_STATIC "Link one self-contained binary" OFF)
 option(WIREPROBE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(WIREPROBE_LIBFUZZER "Build the libFuzzer targets (needs Clang)" OFF)
 

@@ -57,13 +57,14 @@ need_node_tools() {
   cp scripts/tools/package-lock.json scripts/tools/node_modules/installed.json
 }
 
-need_valkey() {
-  have valkey-server && return
+# need_conda NAME PACKAGE...: installs them from conda-forge in out/NAME, if there is a micromamba to do so.
+need_conda() {
+  [[ -d out/$1/conda-meta ]] && return
   if have micromamba; then
-    say "Installing Valkey in out/valkey"
-    micromamba create --quiet --yes --prefix "$PWD/out/valkey" --channel conda-forge 'valkey-server=9.1'
+    say "Installing ${*:2} in out/$1"
+    micromamba create --quiet --yes --prefix "$PWD/out/$1" --channel conda-forge "${@:2}"
   else
-    say "Neither valkey-server nor micromamba is on PATH: the tests that need Valkey will be skipped"
+    say "micromamba is not on PATH: the tests that need $2 will be skipped"
   fi
 }
 
@@ -75,3 +76,15 @@ build() {
   say "Building in $1"
   cmake --build "$@" --parallel "$(nproc)"
 }
+
+# try_binary PROGRAM: a copy of it, in an empty folder, must find the differences that `init` sets up.
+try_binary() (
+  folder=$(mktemp -d)
+  trap 'rm -r "$folder"' EXIT
+  cp "$1" "$folder"
+  cd "$folder"
+  ./wireprobe init
+  status=0
+  ./wireprobe run || status=$?
+  ((status == 1))
+)
