@@ -1,6 +1,7 @@
 #include "probe/cli/completion.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "probe/cli/option_table.hpp"
 

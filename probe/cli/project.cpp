@@ -1,6 +1,7 @@
 #include "probe/cli/project.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <fnmatch.h>
 
 #include <algorithm>
