@@ -4,13 +4,25 @@
 #include <unordered_map>
 
 #include "probe/model/ascii.hpp"
+#include "probe/model/masking.hpp"
 #include "probe/model/text.hpp"
 
 namespace wireprobe {
 
-bool Reader::spend(std::size_t tokens) {
-  if (tokens > tokens_left) return false;
-  tokens_left -= tokens;
+std::optional<Preset> ReadContext::preset(Preset wanted) const {
+  if (!options.presets || std::ranges::count(probe.settings.ignore, wanted, &IgnoreRule::preset) == 0) {
+    return std::nullopt;
+  }
+  return wanted;
+}
+
+bool ReadContext::expects(std::string_view protocol) const {
+  return dialogue.protocol == protocol || std::ranges::count(requested_in, protocol) > 0;
+}
+
+bool Reader::spend(std::size_t tokens) const {
+  if (tokens > context.tokens_left) return false;
+  context.tokens_left -= tokens;
   return true;
 }
 
@@ -18,9 +30,41 @@ Node Reader::node(Node::Form form, Span span, Bytes key, Kind kind) const {
   return {.source = &source, .form = form, .span = span, .extent = span, .kind = kind, .key = std::move(key)};
 }
 
-Reader Reader::joined(std::vector<Span> pieces) {
-  const Source& part = *reply.sources.emplace_back(std::make_unique<Source>(source, std::move(pieces)));
-  return {part, part.bytes(), widths, hints, reply, tokens_left};
+std::size_t Reader::skip(std::size_t from, std::size_t count) const {
+  return skip_wire_bytes(bytes, from, count, *context.dialogue.widths);
+}
+
+std::string_view Reader::keep(Bytes text) const {
+  const auto kept = std::make_shared<const Bytes>(std::move(text));
+  dissection.kept.push_back(kept);
+  return *kept;
+}
+
+Reader Reader::until(std::size_t end) const { return {source, bytes.substr(0, end), context, dissection}; }
+
+Reader Reader::joined(std::vector<Span> pieces, std::optional<Wrapping> wrapping) const {
+  const Source& part = *dissection.sources.emplace_back(
+      std::make_unique<Source>(source, std::move(pieces), std::move(wrapping)));
+  return {part, part.bytes(), context, dissection};
+}
+
+Reader Reader::decoded(Wrapping coding, Bytes content) const {
+  const bool ignores = context.options.ignored && !context.is_request;
+  auto ignored = ignores ? context.options.ignored(content) : std::vector<Span>();
+  const Source& part = *dissection.sources.emplace_back(
+      std::make_unique<Source>(source, std::move(coding), std::move(content), std::move(ignored)));
+  return {part, part.bytes(), context, dissection};
+}
+
+std::shared_ptr<const Meaning> meaning_of(std::optional<Bytes> value, Bytes label, std::uint64_t mask) {
+  return std::make_shared<const Meaning>(Meaning{std::move(value), std::move(label), mask});
+}
+
+Message opaque_message(const Reader& reader, Span span) {
+  Message message{
+      .protocol = "binary", .title = "bytes", .root = reader.node(Node::Form::opaque, span, {}, Kind::bytes)};
+  message.root.type = "opaque";
+  return message;
 }
 
 WireLine line_at(std::string_view bytes, std::size_t from) {

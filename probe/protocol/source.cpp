@@ -7,10 +7,11 @@ namespace wireprobe {
 Source::Source(std::string_view bytes, std::vector<Span> ignored)
     : bytes_(bytes), ignored_(std::move(ignored)) {}
 
-Source::Source(const Source& reply, std::vector<Span> pieces) : pieces_(std::move(pieces)) {
+Source::Source(const Source& parent, std::vector<Span> pieces, std::optional<Wrapping> wrapping)
+    : parent_(&parent), pieces_(std::move(pieces)), wrapping_(std::move(wrapping)) {
   std::size_t size = 0;
   for (const Span piece : pieces_) {
-    for (const Span part : reply.ignored_within(piece)) {
+    for (const Span part : parent.ignored_within(piece)) {
       ignored_.push_back({size + part.begin - piece.begin, size + part.end - piece.begin});
     }
     piece_offsets_.push_back(size);
@@ -18,23 +19,37 @@ Source::Source(const Source& reply, std::vector<Span> pieces) : pieces_(std::mov
   }
   ignored_ = joined_spans(std::move(ignored_));
   if (pieces_.size() == 1) {
-    bytes_ = reply.raw(pieces_[0]);
+    bytes_ = parent.raw(pieces_[0]);
     return;
   }
-  joined_.reserve(size);
-  for (const Span piece : pieces_) joined_ += reply.raw(piece);
-  bytes_ = joined_;
+  owned_.reserve(size);
+  for (const Span piece : pieces_) owned_ += parent.raw(piece);
+  bytes_ = owned_;
 }
 
-Span Source::locate(Span span) const {
-  if (pieces_.empty()) return span;
-  const auto in_reply = [&](std::size_t offset) {
+Source::Source(const Source& parent, Wrapping coding, Bytes decoded, std::vector<Span> ignored)
+    : parent_(&parent),
+      owned_(std::move(decoded)),
+      bytes_(owned_),
+      ignored_(std::move(ignored)),
+      wrapping_(std::move(coding)) {}
+
+const Source* Source::decoded_source() const {
+  if (parent_ == nullptr) return nullptr;
+  return pieces_.empty() && wrapping_ ? this : parent_->decoded_source();
+}
+
+Span Source::in_parent(Span span) const {
+  if (pieces_.empty()) return wrapping_ ? wrapping_->outer : span;
+  const auto moved = [&](std::size_t offset) {
     const auto piece = std::ranges::upper_bound(piece_offsets_, offset) - piece_offsets_.begin() - 1;
     return pieces_[piece].begin + offset - piece_offsets_[piece];
   };
-  const std::size_t begin = in_reply(span.begin);
-  return {begin, span.size() == 0 ? begin : in_reply(span.end - 1) + 1};
+  const std::size_t begin = moved(span.begin);
+  return {begin, span.size() == 0 ? begin : moved(span.end - 1) + 1};
 }
+
+Span Source::locate(Span span) const { return parent_ == nullptr ? span : parent_->locate(in_parent(span)); }
 
 const Span* Source::covering(Span span) const {
   const auto found = std::ranges::lower_bound(ignored_, span.end, {}, &Span::end);

@@ -8,7 +8,8 @@
 #include "probe/model/ascii.hpp"
 #include "probe/model/regex.hpp"
 #include "probe/model/text.hpp"
-#include "probe/protocol/json.hpp"
+#include "probe/protocol/http/url.hpp"
+#include "probe/protocol/json/syntax.hpp"
 
 namespace wireprobe {
 namespace {
@@ -50,6 +51,15 @@ const Regex& timestamp_pattern() {
   return pattern;
 }
 
+/// Without its numbers and ids, so that a page with a clock in it is still one page.
+Bytes wording_of(std::string_view page) {
+  Bytes wording;
+  for (const Span word : cut_into_words(page)) {
+    if (std::ranges::all_of(word.of(page), is_letter)) wording += word.of(page);
+  }
+  return wording;
+}
+
 }  // namespace
 
 Bytes brief(std::string_view bytes) {
@@ -57,14 +67,37 @@ Bytes brief(std::string_view bytes) {
   return fmt::format("{}... ({} bytes, hash {})", bytes.substr(0, 170), bytes.size(), stable_hash(bytes));
 }
 
-Bytes decoded(const Node& leaf) {
-  if (leaf.form == Node::Form::ignored) return Bytes(ignored_placeholder);
-  const bool is_quoted = leaf.form == Node::Form::quoted;
-  if (!leaf.source->touches_ignored(leaf.span))
-    return is_quoted ? decode_json_string(leaf.raw()) : Bytes(leaf.raw());
-  Bytes text = leaf.source->blanked(leaf.span);
+Bytes decoded(const Node& node) {
+  if (node.form == Node::Form::ignored) return Bytes(ignored_placeholder);
+  if (node.meaning && node.meaning->value) return *node.meaning->value;
+  const bool is_quoted = node.form == Node::Form::quoted;
+  const bool is_whole = !node.source->touches_ignored(node.span);
+  if (is_whole && is_quoted) return decode_json_string(node.raw());
+  Bytes text = is_whole ? Bytes(node.raw()) : node.source->blanked(node.span);
+  if (node.form == Node::Form::escaped) return decode_form_text(text);
   // A match may have cut an escape in two, or taken a quote.
   return is_quoted && parse_json(text) ? decode_json_string(text) : text;
+}
+
+Bytes encoded(const Node& node, std::string_view value) {
+  if (node.form == Node::Form::quoted) return encode_json_string(value);
+  return node.form == Node::Form::escaped ? encode_form_text(value) : Bytes(value);
+}
+
+Bytes shown_value(const Node& node) {
+  if (!node.meaning) return brief(node.raw());
+  if (!node.meaning->label.empty()) return brief(node.meaning->label);
+  return brief(node.meaning->value ? *node.meaning->value : node.raw());
+}
+
+Bytes spelling_key(const Node& leaf) {
+  if (leaf.source->touches_ignored(leaf.span)) return brief(leaf.source->blanked(leaf.span));
+  if (!leaf.meaning || leaf.meaning->mask == 0) return brief(leaf.raw());
+  Bytes own(leaf.raw());
+  std::uint64_t mask = leaf.meaning->mask;
+  for (auto byte = own.rbegin(); byte != own.rend(); ++byte, mask >>= 8)
+    *byte = static_cast<char>(*byte & mask);
+  return brief(own);
 }
 
 Bytes number_key(std::string_view text) {
@@ -87,7 +120,9 @@ Bytes number_key(std::string_view text) {
 }
 
 Bytes value_key(const Node& leaf) {
-  const bool is_exact = leaf.form == Node::Form::opaque || leaf.kind == Kind::bytes;
+  if (leaf.meaning && leaf.meaning->value) return brief(*leaf.meaning->value);
+  const bool is_exact =
+      leaf.form == Node::Form::opaque || leaf.kind == Kind::bytes || leaf.kind == Kind::encoding;
   if (is_exact && !leaf.source->touches_ignored(leaf.span)) return brief(leaf.raw());
   Bytes text = decoded(leaf);
   if (is_exact) return brief(text);
@@ -101,7 +136,8 @@ Bytes value_key(const Node& leaf) {
 
 std::size_t value_hash(const Node& node) {
   const std::hash<std::string_view> hash;
-  if (node.hidden_by || node.form == Node::Form::length || node.follows == Node::Cause::body) return 0;
+  const bool is_framing = node.follows == Node::Cause::body || node.follows == Node::Cause::coding;
+  if (node.hidden_by || node.form == Node::Form::length || is_framing) return 0;
   const std::size_t own = mix(hash(node.type), hash(node.key));
   if (node.is_leaf()) return mix(own, hash(value_key(node)));
   std::size_t all = 0;
@@ -109,6 +145,28 @@ std::size_t value_hash(const Node& node) {
     all = node.form == Node::Form::members ? all + value_hash(child) : mix(all, value_hash(child));
   }
   return mix(own, all);
+}
+
+Bytes cause_key(Node::Cause cause, const Message& message, const Entry& entry) {
+  const auto content = [](const Source* body) { return body != nullptr ? body->bytes() : ""; };
+  switch (cause) {
+    case Node::Cause::none: return {};
+    case Node::Cause::body: return brief(content(message.body));
+    case Node::Cause::coding: return brief(content(message.coded_body));
+    case Node::Cause::page: return wording_of(content(message.body).substr(0, 4096));
+    case Node::Cause::framing: return message.states_length ? "length" : "";
+    case Node::Cause::ending: return entry.end == Ending::open ? "open" : "";
+  }
+  return {};
+}
+
+Bytes gap_subject(const Gap& gap, const Message& message) {
+  switch (gap.role) {
+    case Gap::Role::json_spacing: return "JSON spacing";
+    case Gap::Role::blanks: return Bytes(message.title) + " blanks";
+    case Gap::Role::line_end: return Bytes(message.title) + " line ends";
+  }
+  return {};
 }
 
 std::vector<Span> cut_into_words(std::string_view text) {

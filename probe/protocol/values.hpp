@@ -2,15 +2,24 @@
 
 #include <vector>
 
-#include "probe/protocol/reply.hpp"
+#include "probe/protocol/tree.hpp"
 
 namespace wireprobe {
 
 /// The bytes if they are few; else their start, their size and their hash. So it is equal just if they are.
 Bytes brief(std::string_view bytes);
 
-/// A leaf's text with its escapes decoded and what is ignored blanked.
-Bytes decoded(const Node& leaf);
+/// A node's value: its text with escapes decoded and what is ignored blanked, or its Meaning::value.
+Bytes decoded(const Node& node);
+
+/// The reverse: how a value is written in this node's place, with quotes or escapes.
+Bytes encoded(const Node& node, std::string_view value);
+
+/// A node's value for people. It is brief.
+Bytes shown_value(const Node& node);
+
+/// Equal for two leaves just if they are written alike, ignored bytes and others' bits aside. It is brief.
+Bytes spelling_key(const Node& leaf);
 
 /// Equal for all spellings of a leaf's value. It is brief.
 Bytes value_key(const Node& leaf);
@@ -20,6 +29,12 @@ Bytes number_key(std::string_view text);
 
 /// Equal for nodes that differ only in spelling, in style or in what a preset hides.
 std::size_t value_hash(const Node& node);
+
+/// Equal for two replies that are alike in what a node follows from. `entry` holds the message.
+Bytes cause_key(Node::Cause cause, const Message& message, const Entry& entry);
+
+/// What a difference in a gap is about: "JSON spacing", "HTTP line ends".
+Bytes gap_subject(const Gap& gap, const Message& message);
 
 /// Cuts text into words and what lies between them, in turn, starting and ending with a word, which may be
 /// empty. A date with its time is one word.

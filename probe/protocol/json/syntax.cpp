@@ -1,4 +1,4 @@
-#include "probe/protocol/json.hpp"
+#include "probe/protocol/json/syntax.hpp"
 
 #include <algorithm>
 

@@ -1,14 +1,17 @@
+#include "probe/protocol/resp/values.hpp"
+
 #include <algorithm>
 
 #include "probe/model/ascii.hpp"
-#include "probe/model/masking.hpp"
-#include "probe/protocol/json.hpp"
-#include "probe/protocol/reader.hpp"
+#include "probe/protocol/json/syntax.hpp"
+#include "probe/protocol/json/tree.hpp"
 
 namespace wireprobe {
 namespace {
 
 using Form = Node::Form;
+
+constexpr ChildSyntax map_syntax{"", "RESP key order", "RESP keys"};
 
 std::string_view type_name(char marker) {
   switch (marker) {
@@ -34,7 +37,8 @@ std::string_view type_name(char marker) {
 /// Takes only what is well formed, with lengths spelt as usual, so that a length need not be compared.
 class Parser {
  public:
-  Parser(Reader& reader, std::size_t from) : reader_(reader), bytes_(reader.bytes), at_(from) {}
+  Parser(const Reader& reader, std::size_t from, Message& message)
+      : reader_(reader), bytes_(reader.bytes), at_(from), message_(message) {}
 
   std::optional<Node> read(std::size_t depth) {
     if (at_ >= bytes_.size() || depth > deepest_nesting) return std::nullopt;
@@ -84,17 +88,29 @@ class Parser {
       node.span.end = child->span.end;
       node.children.push_back(std::move(*child));
     }
-    if (keyed) number_duplicates(node.children);
+    message_.lengths.push_back(
+        {&reader_.source, node.count, node.span, *count, StatedLength::Spelling::decimal, true});
+    if (!keyed) return true;
+    node.syntax = &map_syntax;
+    number_duplicates(node.children);
     return true;
   }
 
   bool read_bulk(Node& node, std::size_t size) {
-    node.span = {at_, skip_wire_bytes(bytes_, at_, size, reader_.widths)};
+    node.span = {at_, reader_.skip(at_, size)};
     if (node.span.end >= bytes_.size()) return false;
     const std::string_view after = bytes_.substr(node.span.end);
     if (!after.starts_with("\r\n") && !after.starts_with('\n')) return false;
     at_ = node.span.end + (after[0] == '\r' ? 2 : 1);
     node.gaps.push_back({{node.span.end, at_}, Gap::Role::line_end});
+    message_.lengths.push_back({&reader_.source, node.count, node.span, size});
+    // In a reply it is the client's own data, which a server must return byte for byte.
+    if (reader_.context.is_request && bytes_[node.span.begin] == '{') {
+      if (auto json = read_inner_json(reader_, node.span, message_)) {
+        node.form = Form::parts;
+        node.children.push_back(std::move(*json));
+      }
+    }
     return true;
   }
 
@@ -127,33 +143,19 @@ class Parser {
     node.children.back().gaps = {{blank}};
   }
 
-  Reader& reader_;
+  const Reader& reader_;
   std::string_view bytes_;
   std::size_t at_;
+  Message& message_;
 };
-
-/// Plenty of text starts with a sign: "-5", "- item", "+1 555".
-bool starts_like_resp(std::string_view rest) {
-  if (rest[0] != '+' && rest[0] != '-') return true;
-  return rest.size() > 2 && is_letter(rest[1]) && (rest[0] == '+' || is_upper(rest[1]));
-}
 
 }  // namespace
 
-std::optional<Message> read_resp(Reader& reader, std::size_t from) {
-  const bool expected = reader.hints.protocol == Protocol::resp || reader.hints.resp_request;
-  if (!expected && !starts_like_resp(reader.bytes.substr(from))) return std::nullopt;
-  auto root = Parser(reader, from).read(0);
+std::optional<Message> read_resp_value(const Reader& reader, std::size_t from) {
+  Message message;
+  auto root = Parser(reader, from, message).read(0);
   if (!root) return std::nullopt;
-  Message message{.format = Protocol::resp,
-                  .outcome = root->type == "push" ? Outcome::other : Outcome::success,
-                  .root = std::move(*root),
-                  .verdict = {from, from + 1}};
-  if (message.root.type.ends_with("error")) {
-    message.outcome = Outcome::failure;
-    message.code = message.root.children[0].raw();
-    message.reason = message.root.children[1].raw();
-  }
+  message.root = std::move(*root);
   return message;
 }
 

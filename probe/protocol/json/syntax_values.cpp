@@ -3,7 +3,7 @@
 
 #include "probe/model/ascii.hpp"
 #include "probe/model/text.hpp"
-#include "probe/protocol/json.hpp"
+#include "probe/protocol/json/syntax.hpp"
 
 namespace wireprobe {
 namespace {

@@ -1,14 +1,17 @@
+#include "probe/protocol/json/tree.hpp"
+
 #include <algorithm>
 
 #include "probe/model/ascii.hpp"
 #include "probe/model/text.hpp"
-#include "probe/protocol/json.hpp"
-#include "probe/protocol/reader.hpp"
+#include "probe/protocol/json/syntax.hpp"
 
 namespace wireprobe {
 namespace {
 
 using Role = Gap::Role;
+
+constexpr ChildSyntax json_syntax{",", "JSON key order", "JSON keys", Kind::escape};
 
 std::string_view unquoted(std::string_view raw) {
   return raw.starts_with('"') ? raw.substr(1, raw.size() - 2) : raw;
@@ -40,6 +43,23 @@ Outcome outcome_of(const Json& json, std::size_t member) {
     }
   }
   return Outcome::other;
+}
+
+/// The member that makes a reply a failure or a success. MCP reports a tool's failure in `.result.isError`.
+std::pair<Outcome, std::size_t> verdict_of(const Json& json) {
+  std::pair<Outcome, std::size_t> verdict{Outcome::other, 0};
+  for (const auto member : json.children(0)) {
+    const Outcome said = outcome_of(json, member);
+    if (said == Outcome::failure) return {said, member};
+    if (said == Outcome::success) verdict = {said, member};
+    if (json.nodes[member].key.of(json.text) != R"("result")") continue;
+    for (const auto inner : json.children(member)) {
+      if (json.nodes[inner].key.of(json.text) == R"("isError")" && json.raw(inner) == "true") {
+        return {Outcome::failure, inner};
+      }
+    }
+  }
+  return verdict;
 }
 
 class Builder {
@@ -115,6 +135,7 @@ class Builder {
   /// The gaps are those of an empty container, then inside each bracket, then around each comma.
   void add_children(Node& node, std::size_t index, std::size_t depth, Kind kind) {
     node.form = json_.nodes[index].type == JsonType::object ? Node::Form::members : Node::Form::list;
+    node.syntax = &json_syntax;
     const auto children = json_.children(index);
     node.children.reserve(children.size());
     for (const auto child : children) node.children.push_back(build(child, depth + 1, kind));
@@ -142,7 +163,7 @@ class Builder {
 
 }  // namespace
 
-std::optional<Message> read_json(Reader& reader, std::size_t from, bool known_to_fail) {
+std::optional<Message> read_json(const Reader& reader, std::size_t from, JsonReading how) {
   const std::string_view bytes = reader.bytes;
   const auto skip = [&](std::size_t at, auto is_skipped) {
     return static_cast<std::size_t>(std::find_if_not(bytes.begin() + at, bytes.end(), is_skipped) -
@@ -152,8 +173,8 @@ std::optional<Message> read_json(Reader& reader, std::size_t from, bool known_to
     return at < bytes.size() && (bytes[at] == '{' || bytes[at] == '[');
   };
   // A lone number or string is more likely a line of text.
-  if (!opens(skip(from, is_space)) && reader.hints.protocol != Protocol::json) return std::nullopt;
-  const auto json = parse_json_at(bytes, from, reader.tokens_left);
+  if (!opens(skip(from, is_space)) && !how.takes_scalars) return std::nullopt;
+  const auto json = parse_json_at(bytes, from, reader.context.tokens_left);
   if (!json) return std::nullopt;
   const Span value = json->nodes[0].span;
   const Span blanks{value.end, skip(value.end, is_blank)};
@@ -163,23 +184,38 @@ std::optional<Message> read_json(Reader& reader, std::size_t from, bool known_to
   const Span padding{line_end.end, next == bytes.size() ? next : line_end.end};
   reader.spend(json->nodes.size());
 
-  Message message{.format = Protocol::json, .outcome = known_to_fail ? Outcome::failure : Outcome::other};
-  for (const auto member : json->children(0)) {
-    const Outcome said = outcome_of(*json, member);
-    if (said == Outcome::other || message.outcome == Outcome::failure) continue;
+  Message message{.outcome = how.known_to_fail ? Outcome::failure : Outcome::other,
+                  .wraps_first_child = true};
+  if (const auto [said, member] = verdict_of(*json); said != Outcome::other && !how.known_to_fail) {
     message.outcome = said;
     // That an error member is there decides, not what it holds.
-    const bool is_flag = json->nodes[member].type == JsonType::boolean;
-    message.verdict = is_flag ? json->nodes[member].span : json->nodes[member].key;
+    const JsonNode& decisive = json->nodes[member];
+    message.verdict = reader.source.locate(decisive.type == JsonType::boolean ? decisive.span : decisive.key);
   }
   Builder builder(reader, *json, message);
   message.root = reader.node(Node::Form::parts, value);
   message.root.type = "JSON";
   message.root.children.push_back(builder.build(0, 0, Kind::value));
+  message.root.children[0].naming = Node::Naming::dot;
   message.root.extent = {from, padding.end};
   message.root.gaps = {{blanks}, {line_end, Role::line_end}, {{from, value.begin}}, {padding}};
   message.spacing = builder.spacing();
   return message;
+}
+
+std::optional<Node> read_inner_json(const Reader& reader, Span span, Message& outer, bool known_to_fail) {
+  auto json = read_json(reader.until(span.end), span.begin, {.known_to_fail = known_to_fail});
+  if (!json || json->root.extent != span) return std::nullopt;
+  outer.spacing = json->spacing;
+  if (json->outcome == Outcome::failure) {
+    outer.reason = json->reason;
+    if (outer.outcome == Outcome::success || outer.outcome == Outcome::other) {
+      outer.outcome = Outcome::failure;
+      outer.verdict = json->verdict;
+    }
+    if (outer.code.empty()) outer.code = json->code;
+  }
+  return std::move(json->root);
 }
 
 }  // namespace wireprobe

@@ -1,9 +1,11 @@
+#include "probe/protocol/text/lines.hpp"
+
 #include <algorithm>
 
 #include "probe/model/ascii.hpp"
-#include "probe/model/masking.hpp"
 #include "probe/model/text.hpp"
-#include "probe/protocol/reader.hpp"
+#include "probe/protocol/echoes.hpp"
+#include "probe/protocol/json/tree.hpp"
 
 namespace wireprobe {
 namespace {
@@ -61,26 +63,47 @@ Node& add_word(const Reader& reader, Node& line, Span word, Bytes key = {}, Kind
   return node;
 }
 
-Node read_words(Reader& reader, const WireLine& line) {
-  Node node = line_node(reader, Form::words, line);
+/// The rest of the line as one word, if it is a JSON object, as in NATS's `INFO {"port":4222}`.
+bool add_json(const Reader& reader, Message& line, Span rest) {
+  rest = trimmed(reader.bytes, rest);
+  if (line.root.children.empty() || !rest.of(reader.bytes).starts_with("{\"")) return false;
+  auto json = read_inner_json(reader, rest, line);
+  if (!json) return false;
+  Node& word = add_word(reader, line.root, rest);
+  word.form = Form::parts;
+  word.type = "JSON word";
+  word.children.push_back(std::move(*json));
+  return true;
+}
+
+/// As in memcached's "VALUE key 0 5", the last word may give the length of what follows, up to a line end.
+std::optional<StatedLength> counted_block(const Reader& reader, const Node& line) {
+  const std::size_t begin = line.extent.end;
+  if (line.children.size() < 2 || begin >= reader.bytes.size()) return std::nullopt;
+  const auto count = plain_count(line.children.back().raw());
+  const std::size_t end = count ? reader.skip(begin, *count) : 0;
+  if (!count || end != line_at(reader.bytes, begin).text.end) return std::nullopt;
+  return StatedLength{&reader.source, line.children.back().span, {begin, end}, *count};
+}
+
+Message read_words(const Reader& reader, const WireLine& line) {
+  // One attempt at JSON for each of the first few words keeps this linear.
+  constexpr std::size_t words_before_json = 4;
+  Message message{.root = line_node(reader, Form::words, line)};
+  Node& node = message.root;
   for (Span rest = node.span; rest.size() > 0;) {
+    if (node.children.size() <= words_before_json && add_json(reader, message, rest)) break;
     const bool affordable = reader.spend(1);
     const Span word = affordable ? word_at(reader.bytes, rest) : trimmed(reader.bytes, rest);
     Node& added = add_word(reader, node, word, {}, affordable ? Kind::value : Kind::bytes);
     if (!affordable) added.form = Form::opaque;
     rest.begin = word.end;
   }
-  // As in memcached's "VALUE key 0 5", the last word may give the length of the next line.
-  if (node.children.size() > 1 && line.is_complete(reader.bytes)) {
-    const auto count = plain_count(node.children.back().raw());
-    if (count &&
-        skip_wire_bytes(reader.bytes, line.end.end, *count, reader.widths) ==
-            line_at(reader.bytes, line.end.end).text.end &&
-        line.end.end < reader.bytes.size()) {
-      node.children.back().form = Form::length;
-    }
+  if (const auto length = counted_block(reader, node)) {
+    node.children.back().form = Form::length;
+    message.lengths.push_back(*length);
   }
-  return node;
+  return message;
 }
 
 /// A code, and the wording that follows from it.
@@ -94,15 +117,15 @@ Node read_failure(const Reader& reader, const WireLine& line, Span code) {
 }
 
 /// The lines up to the one without a dash after the code are one message.
-Message read_status(Reader& reader, WireLine line) {
+Message read_status(const Reader& reader, WireLine line) {
   const std::string_view bytes = reader.bytes;
   const Span first{line.text.begin, line.text.begin + 3};
   const bool failed = bytes[first.begin] >= '4';
-  Message message{.format = Protocol::text,
-                  .outcome = failed ? Outcome::failure : Outcome::success,
+  Message message{.outcome = failed ? Outcome::failure : Outcome::success,
                   .root = reader.node(Form::list, first, {}, failed ? Kind::error_text : Kind::value),
                   .verdict = first,
                   .code = first.of(bytes),
+                  .status = first.of(bytes),
                   .reason = failed ? line.text.of(bytes).substr(4) : ""};
   message.root.type = "status";
   while (true) {
@@ -114,6 +137,7 @@ Message read_status(Reader& reader, WireLine line) {
     if (goes_on) add_word(reader, node, {code.end, code.end + 1}, "dash");
     const Span text = trimmed(bytes, {code.end + (goes_on ? 1 : 0), node.span.end});
     add_word(reader, node, text, "text", failed ? Kind::error_text : Kind::value);
+    node.naming = Node::Naming::none;
     message.root.span.end = node.span.end;
     message.root.extent.end = node.extent.end;
     message.root.children.push_back(std::move(node));
@@ -126,18 +150,49 @@ Message read_status(Reader& reader, WireLine line) {
 
 }  // namespace
 
-std::optional<Message> read_line(Reader& reader, std::size_t from) {
+Message read_reply_line(const Reader& reader, std::size_t from) {
   const WireLine line = line_at(reader.bytes, from);
   if (has_status(line.text.of(reader.bytes))) return read_status(reader, line);
   const auto code = failure_word(reader.bytes, line.text);
-  if (!code) return Message{.format = Protocol::text, .root = read_words(reader, line)};
-  Message message{.format = Protocol::text,
-                  .outcome = Outcome::failure,
+  if (!code) return read_words(reader, line);
+  Message message{.outcome = Outcome::failure,
                   .root = read_failure(reader, line, *code),
                   .verdict = *code,
                   .code = code->of(reader.bytes)};
   message.reason = message.root.children.back().raw();
   return message;
+}
+
+Message read_command_line(const Reader& reader, std::size_t from, DataBlock data_block) {
+  Message message = read_words(reader, line_at(reader.bytes, from));
+  if (message.root.children.empty()) return message;
+  name_by_command(message, message.root.children[0]);
+  if (message.lengths.empty()) return message;
+  if (data_block == DataBlock::never) {
+    message.lengths.clear();
+    message.root.children.back().form = Form::text;
+    return message;
+  }
+  const WireLine block = line_at(reader.bytes, message.root.extent.end);
+  Node data = line_node(reader, Form::text, block);
+  data.span = block.text;
+  data.gaps.erase(data.gaps.begin());
+  data.key = "data";
+  data.naming = Node::Naming::absolute;
+  if (auto json = read_inner_json(reader, data.span, message)) {
+    data.form = Form::parts;
+    data.children.push_back(std::move(*json));
+  }
+  message.root.span.end = data.span.end;
+  message.root.extent.end = data.extent.end;
+  message.root.children.push_back(std::move(data));
+  return message;
+}
+
+void name_by_command(Message& request, Node& first_word) {
+  if (!is_plain_word(first_word.raw())) return;
+  first_word.role = Node::Role::command;
+  request.summary = request.name = to_upper(first_word.raw());
 }
 
 }  // namespace wireprobe

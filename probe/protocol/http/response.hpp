@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "probe/protocol/http/body.hpp"
+
+namespace wireprobe {
+
+struct HttpResponse {
+  Message message;
+  BodyFormat format;
+  BodyFraming::State state = BodyFraming::State::whole;
+};
+
+/// The children of the root are the version, the status, the reason phrase, the headers and the body.
+std::optional<HttpResponse> read_http_response(const Reader& reader, std::size_t from);
+
+}  // namespace wireprobe
