@@ -11,6 +11,7 @@ constexpr std::uint32_t packet_block = 6;
 constexpr std::uint32_t byte_order_mark = 0x1a2b3c4d;
 constexpr std::uint16_t comment_option = 1;
 constexpr std::uint16_t interface_name_option = 2;
+constexpr std::uint16_t application_option = 4;
 constexpr std::uint16_t link_type_raw_ip = 101;
 
 constexpr std::uint8_t tcp_fin = 0x01;
@@ -55,7 +56,7 @@ Bytes block(std::uint32_t type, const Bytes& body) {
 }  // namespace
 
 Bytes pcapng_header(const std::vector<std::string>& interfaces) {
-  Bytes out = block(section_block, pack({{4, byte_order_mark}, {2, 1}, {2, 0}, {8, ~std::uint64_t{0}}}));
+  Bytes out = block(section_block, pack({{4, byte_order_mark}, {2, 1}, {2, 0}, {8, ~std::uint64_t{0}}}) + option(application_option, "wireprobe"));
   const Bytes link = pack({{2, link_type_raw_ip}, {2, 0}, {4, 0}});
   for (const std::string& name : interfaces)
     out += block(interface_block, link + option(interface_name_option, name));

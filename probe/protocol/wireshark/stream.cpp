@@ -59,4 +59,14 @@ void Stream::add(Sender sender, std::string_view masked, const Widths& widths) {
     packets.push_back({sender, {at, std::min(at + largest, added.end)}});
 }
 
+void Stream::add(const Dialogue& dialogue, const Turn& turn) {
+  if (turn.sent.size() > 0) add(Sender::client, turn.sent.of(dialogue.sent), *dialogue.widths);
+  std::string_view rest = turn.entry->bytes;
+  for (const std::size_t size : turn.entry->datagrams) {
+    add(Sender::server, rest.substr(0, size), *dialogue.widths);
+    rest.remove_prefix(std::min(size, rest.size()));
+  }
+  if (!rest.empty()) add(Sender::server, rest, *dialogue.widths);
+}
+
 }  // namespace wireprobe::wireshark

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "probe/model/transcript.hpp"
+#include "probe/protocol/dialogue.hpp"
 
 namespace wireprobe::wireshark {
 
@@ -50,6 +50,8 @@ struct Stream {
 
   /// Adds one datagram, or as many TCP segments as the bytes need.
   void add(Sender sender, std::string_view masked, const Widths& widths);
+  /// Adds what the client sent, and then what the server did.
+  void add(const Dialogue& dialogue, const Turn& turn);
 };
 
 }  // namespace wireprobe::wireshark
