@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "probe/model/ascii.hpp"
+#include "probe/protocol/binary/cursor.hpp"
 #include "probe/protocol/tree.hpp"
 
 namespace wireprobe::wireshark {
@@ -61,16 +62,6 @@ inline std::string_view last_word(std::string_view name) { return name.substr(na
 /// Whether the field, near the top of a message, says what the message is.
 inline bool is_type_field(std::string_view name) {
   return is_one_of(last_part(name), {"type", "msgtype", "msg_type", "message_type", "opcode", "command", "cmd", "class", "method", "api_key", "response_code"});
-}
-
-inline std::uint64_t big_endian_number(std::string_view bytes) {
-  std::uint64_t number = 0;
-  for (const char byte : bytes) number = number << 8 | static_cast<unsigned char>(byte);
-  return number;
-}
-
-inline std::uint64_t little_endian_number(std::string_view bytes) {
-  return big_endian_number(Bytes(bytes.rbegin(), bytes.rend()));
 }
 
 }  // namespace wireprobe::wireshark

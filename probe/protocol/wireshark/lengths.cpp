@@ -25,12 +25,9 @@ bool is_named_like_count(std::string_view name) {
 }
 
 std::optional<std::uint64_t> varint(std::string_view raw) {
-  std::uint64_t number = 0;
-  for (std::size_t at = raw.size(); at-- > 0;) {
-    if (((raw[at] & 0x80) != 0) != (at + 1 < raw.size())) return std::nullopt;
-    number = number << 7 | (raw[at] & 0x7f);
-  }
-  return number;
+  Cursor cursor(raw);
+  const std::uint64_t number = cursor.varint();
+  return cursor.is_whole() && cursor.at_end() ? std::optional(number) : std::nullopt;
 }
 
 class LengthMarker {

@@ -70,6 +70,7 @@ Bytes PacketWriter::data(Sender sender, std::string_view payload) {
 Bytes PacketWriter::signal(Sender sender, Signal signal) {
   switch (signal) {
     case Signal::syn: return packet(sender, sender == Sender::client ? tcp_syn : tcp_syn | tcp_ack, {});
+    case Signal::ack: return packet(sender, tcp_ack, {});
     case Signal::fin: return packet(sender, tcp_fin | tcp_ack, {});
     case Signal::reset: return packet(sender, tcp_reset | tcp_ack, {});
   }

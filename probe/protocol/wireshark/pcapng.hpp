@@ -8,6 +8,9 @@
 
 namespace wireprobe::wireshark {
 
+/// Unassigned, so that no dissector claims it.
+constexpr std::uint16_t neutral_port = 47'019;
+
 /// The start of a pcapng file of IPv4 packets. An empty list of names gives one nameless interface.
 Bytes pcapng_header(const std::vector<std::string>& interfaces = {});
 
@@ -21,7 +24,7 @@ class PacketWriter {
     std::uint16_t server_port = 0;
     bool datagrams = false;
   };
-  enum class Signal { syn, fin, reset };
+  enum class Signal { syn, ack, fin, reset };
 
   explicit PacketWriter(Route route) : route_(route) {}
 

@@ -18,8 +18,6 @@
 namespace wireprobe::wireshark {
 namespace {
 
-/// Unassigned, so that no other dissector claims it.
-constexpr std::uint16_t server_port = 47'019;
 /// tshark never forgets a stream, so it is replaced when it holds about so much.
 constexpr std::size_t most_held_bytes = 128 << 20;
 constexpr std::size_t held_for_a_packet = 2048;
@@ -73,7 +71,7 @@ class Session {
   std::optional<Pdus> read(const Stream& stream, std::size_t& fields) {
     Bytes input;
     if (!tshark_ || held_bytes_ > most_held_bytes) input = start();
-    PacketWriter writer({.number = streams_++, .server_port = server_port, .datagrams = datagrams_});
+    PacketWriter writer({.number = streams_++, .server_port = neutral_port, .datagrams = datagrams_});
     Pdus pdus;
     std::size_t bytes = 0;
     for (const Stream::Packet& packet : stream.packets) {
@@ -102,7 +100,7 @@ class Session {
 
   /// Returns what it must be given first.
   Bytes start() {
-    const std::string rule = fmt::format("{}=={},{}", port_table(datagrams_), server_port, dissector_for(protocol_));
+    const std::string rule = fmt::format("{}=={},{}", port_table(datagrams_), neutral_port, dissector_for(protocol_));
     tshark_.emplace(std::vector<std::string>{"-n", "-l", "-r", "-", "-T", "pdml", "-d", rule, "-J", shown_});
     held_bytes_ = 0;
     streams_ = 0;

@@ -5,7 +5,6 @@
 namespace wireprobe::wireshark {
 namespace {
 
-constexpr std::size_t largest_segment = 32'000;
 constexpr std::size_t largest_datagram = 65'507;
 constexpr std::size_t longest_name = 256;
 

@@ -9,6 +9,8 @@ namespace wireprobe::wireshark {
 
 enum class Sender { client, server };
 
+constexpr std::size_t largest_segment = 32'000;
+
 /// What one side sent on one connection, at the size that it had on the wire. Each masked name, such as
 /// `${PORT}`, is replaced by a stand-in as wide as its value was, so that lengths hold and secrets stay out.
 class WireBytes {
