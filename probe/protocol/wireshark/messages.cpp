@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "probe/model/text.hpp"
+#include "probe/protocol/json/tree.hpp"
 #include "probe/protocol/wireshark/roles.hpp"
 
 namespace wireprobe::wireshark {
@@ -137,6 +138,7 @@ class MessageBuilder {
   Node leaf_node(const Field& field) {
     Node node = reader_.node(Form::text, place(field.span));
     read_value(node, field);
+    if (auto json = json_in(node, field)) return std::move(*json);
     if (field.length) {
       node.form = Form::length;
       node.implied = field.sort == Sort::unexplained;
@@ -149,6 +151,21 @@ class MessageBuilder {
       node.kind = Kind::error_text;
     }
     return node;
+  }
+
+  /// A payload that is a JSON object or array gets its paths: `mqtt.msg.temperature`.
+  std::optional<Node> json_in(const Node& leaf, const Field& field) {
+    const bool is_payload = field.sort == Sort::bytes || field.sort == Sort::text;
+    if (!is_payload || (!leaf.raw().starts_with('{') && !leaf.raw().starts_with('['))) return std::nullopt;
+    Message unused;
+    auto json = read_inner_json(reader_, leaf.span, unused);
+    if (!json) return std::nullopt;
+    message_.spacing = unused.spacing;
+    Node holder = reader_.node(Form::parts, leaf.span);
+    holder.extent = leaf.extent;
+    holder.type = leaf.type;
+    holder.children.push_back(std::move(*json));
+    return holder;
   }
 
   void add_length(const Node& node, Span covers, StatedLength::Spelling spelling) {

@@ -223,6 +223,8 @@ PacketReading read_packet(Bytes pdml, std::string_view wire, Span payload, bool 
   for (const pugi::xml_node proto : packet.children("proto")) {
     const std::string_view name = name_of(proto);
     if (!is_shown(proto) || is_one_of(name, {"geninfo", "frame", "raw", "ip", "tcp", "udp", "fake-field-wrapper"})) continue;
+    // A body of JSON or text is better left whole, for our own readers.
+    if (!outermost.empty() && is_one_of(name, {"json", "data-text-lines", "media"})) continue;
     if (!child_named(proto, "filtered").empty()) return {.filtered = std::string(name)};
     if (outermost.empty()) outermost = name;
     std::optional<Field> best;
