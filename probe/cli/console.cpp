@@ -10,6 +10,7 @@
 
 #include "probe/engine/system.hpp"
 #include "probe/model/text.hpp"
+#include "probe/report/pcap.hpp"
 #include "probe/store/files.hpp"
 
 namespace wireprobe {
@@ -88,7 +89,8 @@ bool write_reports(const Report& report, const Options& options) {
       {options.json, render_json},
       {options.junit, render_junit},
       {options.markdown, render_markdown},
-      {options.html, render_html}};
+      {options.html, render_html},
+      {options.pcap, render_pcap}};
   bool took_stdout = false;
   for (const auto& [path, render] : formats) {
     if (path == "-" || path == "/dev/stdout") {

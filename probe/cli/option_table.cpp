@@ -106,9 +106,10 @@ constexpr OptionSpec table[] = {
 };
 
 void add_options(std::string_view names, std::vector<OptionSpec>& options) {
-  static const std::map<std::string, std::string_view> sets{{"@servers", "--server --servers --skip"},
-                                                            {"@engine", "--jobs --idle --patient -v"},
-                                                            {"@reports", "--json --junit --markdown --html"}};
+  static const std::map<std::string, std::string_view> sets{
+      {"@servers", "--server --servers --skip"},
+      {"@engine", "--jobs --idle --patient -v"},
+      {"@reports", "--json --junit --markdown --html --pcap"}};
   for (std::string name : split_at(names, ' ')) {
     if (const auto set = sets.find(name); set != sets.end()) {
       add_options(set->second, options);

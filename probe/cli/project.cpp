@@ -6,9 +6,11 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "probe/cli/console.hpp"
 #include "probe/engine/interrupt.hpp"
+#include "probe/protocol/dissector.hpp"
 #include "probe/report/verdicts.hpp"
 #include "probe/script/accepted.hpp"
 #include "probe/script/script.hpp"
@@ -109,6 +111,17 @@ std::vector<std::string> rerun_words(const Options& options, const Script& scrip
   return words;
 }
 
+/// Before any server starts, since a Wireshark dissector needs tshark.
+void require_protocols(const Script& script) {
+  std::set<std::string_view> names{script.settings.protocol};
+  for (const Probe& probe : script.probes) names.insert(probe.settings.protocol);
+  try {
+    std::ranges::for_each(names, check_protocol);
+  } catch (const Error& error) {
+    throw Error(fmt::format("{}: {}", script.path, error.what()));
+  }
+}
+
 }  // namespace
 
 Script load_script(const Options& options, bool only_for_servers) {
@@ -129,6 +142,7 @@ Script load_script(const Options& options, bool only_for_servers) {
     for (Probe& probe : script.probes) probe.settings.idle = *options.idle;
   }
   script.reuse = script.reuse || options.reuse;
+  require_protocols(script);
   return script;
 }
 

@@ -20,7 +20,9 @@ using Signal = PacketWriter::Signal;
 
 bool has_datagrams(const std::vector<Capture>& captures) {
   return std::ranges::any_of(captures, [](const Capture& capture) {
-    return !capture.samples.empty() && std::ranges::any_of(capture.samples[0].entries, [](const Entry& entry) { return !entry.datagrams.empty(); });
+    return !capture.samples.empty() &&
+           std::ranges::any_of(capture.samples[0].entries,
+                               [](const Entry& entry) { return !entry.datagrams.empty(); });
   });
 }
 
@@ -31,12 +33,14 @@ std::string_view protocol_of(const Dialogue& dialogue) {
   if (!dialogue.protocol.empty()) return dialogue.protocol;
   const std::string_view greeting = dialogue.turns[0].entry->bytes;
   if (greeting.starts_with("HTTP/1.")) return "http";
-  return dialogue.sent.starts_with('*') ? "resp" : well_known_protocol(dialogue.sent, greeting, dialogue.datagrams);
+  return dialogue.sent.starts_with('*') ? "resp"
+                                        : well_known_protocol(dialogue.sent, greeting, dialogue.datagrams);
 }
 
 class PcapFile {
  public:
-  explicit PcapFile(const Recording& recording) : recording_(recording), bytes_(pcapng_header(recording.servers)) {}
+  explicit PcapFile(const Recording& recording)
+      : recording_(recording), bytes_(pcapng_header(recording.servers)) {}
 
   Bytes write() {
     // A server that answered no datagram shows nothing of its transport, and goes by the others.
@@ -45,7 +49,8 @@ class PcapFile {
       ProbeDissector dissector(recording_.probes[probe], {.datagrams = datagrams});
       for (std::uint32_t server = 0; server < recording_.servers.size(); ++server) {
         const auto& samples = recording_.captures[probe][server].samples;
-        if (!samples.empty()) add_transcript(recording_.probes[probe], server, dissector.dialogues(samples[0]));
+        if (!samples.empty())
+          add_transcript(recording_.probes[probe], server, dissector.dialogues(samples[0]));
       }
     }
     return std::move(bytes_);
@@ -74,7 +79,8 @@ class PcapFile {
     std::vector<std::pair<std::size_t, const Turn*>> turns;
     for (const Dialogue& dialogue : dialogues) {
       for (const Turn& turn : dialogue.turns) turns.emplace_back(links.size(), &turn);
-      links.push_back({&dialogue, PacketWriter({streams_++, server, port_for(dialogue), dialogue.datagrams})});
+      links.push_back(
+          {&dialogue, PacketWriter({streams_++, server, port_for(dialogue), dialogue.datagrams})});
     }
     // In a step, its own connection comes before those that it caused something on.
     std::ranges::stable_sort(turns, {}, [&](const auto& place) {
@@ -82,7 +88,9 @@ class PcapFile {
       return std::pair{turn.step, turn.entry->conn != probe.steps[turn.step].conn};
     });
     for (const auto& [link, turn] : turns) {
-      links[link].writer.set_comment(fmt::format("{} on {}, {}, connection {}", probe.name, recording_.servers[server], step_label(probe, turn->step), turn->entry->conn));
+      links[link].writer.set_comment(fmt::format("{} on {}, {}, connection {}", probe.name,
+                                                 recording_.servers[server], step_label(probe, turn->step),
+                                                 turn->entry->conn));
       add_turn(links[link], probe.steps[turn->step], *turn);
     }
   }
@@ -103,7 +111,8 @@ class PcapFile {
     if (action == Action::reset) add_signal(link, Sender::client, Signal::reset);
     time_ += entry.after.value_or(0ms);
     add_data(link, stream, Sender::server);
-    if (entry.end == Ending::fin || entry.end == Ending::truncated) add_signal(link, Sender::server, Signal::fin);
+    if (entry.end == Ending::fin || entry.end == Ending::truncated)
+      add_signal(link, Sender::server, Signal::fin);
     if (entry.end == Ending::reset) add_signal(link, Sender::server, Signal::reset);
   }
 
@@ -113,7 +122,8 @@ class PcapFile {
       link.writer.set_time(time_ += 1ms);
       bytes_ += link.writer.data(sender, stream.payload(packet));
       // Else Wireshark warns of a full window in a long reply.
-      if (packet.payload.size() >= largest_segment) add_signal(link, sender == Sender::client ? Sender::server : Sender::client, Signal::ack);
+      if (packet.payload.size() >= largest_segment)
+        add_signal(link, sender == Sender::client ? Sender::server : Sender::client, Signal::ack);
     }
   }
 

@@ -46,7 +46,8 @@ Bytes plain_string(std::string_view text) {
 /// Of a header as it is written, the value with its length. Empty if the header is only an index.
 std::string_view written_value(std::string_view header) {
   Cursor cursor(header);
-  while (!cursor.at_end() && (cursor.rest()[0] & 0xe0) == 0x20) read_integer(cursor, 5);  // A table's new size.
+  while (!cursor.at_end() && (cursor.rest()[0] & 0xe0) == 0x20)
+    read_integer(cursor, 5);  // A table's new size.
   if (cursor.at_end() || (cursor.rest()[0] & 0x80) != 0) return {};
   if (read_integer(cursor, (cursor.rest()[0] & 0x40) != 0 ? 6 : 4) == 0) cursor.take(read_integer(cursor, 7));
   return cursor.rest();
@@ -54,14 +55,17 @@ std::string_view written_value(std::string_view header) {
 
 /// The part of a header's value that is secret.
 std::string_view secret_in(std::string_view name, std::string_view value) {
-  static const Regex secret_names("^(?:(?:proxy-)?authorization|cookie|.*(?:token|secret|password|api-?key|-auth).*)$");
+  static const Regex secret_names(
+      "^(?:(?:proxy-)?authorization|cookie|.*(?:token|secret|password|api-?key|-auth).*)$");
   static const Regex secret_parameter(R"((?i)[?&][\w.-]*(?:token|secret|password|key)=([^&]+))");
   if (name == ":path") {
     const auto match = secret_parameter.search(value);
     return match ? match->group.of(value) : "";
   }
   if (name.starts_with(':') || !secret_names.search(name)) return {};
-  return value.substr(name == "cookie" ? value.find('=') + 1 : name.ends_with("authorization") ? value.find(' ') + 1 : 0);
+  return value.substr(name == "cookie"                  ? value.find('=') + 1
+                      : name.ends_with("authorization") ? value.find(' ') + 1
+                                                        : 0);
 }
 
 class HeaderReader {
@@ -93,7 +97,8 @@ class HeaderReader {
       stream.take(4);
       Cursor payload(stream.take(big_endian_number(length)));
       if (type != headers_frame && type != continuation_frame) continue;
-      const std::uint64_t padding = type == headers_frame && (flags & padded_flag) != 0 ? payload.big_endian(1) : 0;
+      const std::uint64_t padding =
+          type == headers_frame && (flags & padded_flag) != 0 ? payload.big_endian(1) : 0;
       if (type == headers_frame && (flags & priority_flag) != 0) payload.take(5);
       fragments.push_back({span_of(length), span_of(payload.take(payload.rest().size() - padding))});
       if ((flags & end_headers_flag) != 0 && !read_block(std::exchange(fragments, {}))) return;
@@ -108,7 +113,9 @@ class HeaderReader {
     int state = 0;
     for (std::size_t at = 0; (state & NGHTTP2_HD_INFLATE_FINAL) == 0;) {
       nghttp2_nv header{};
-      const auto used = nghttp2_hd_inflate_hd2(inflater_.get(), &header, &state, reinterpret_cast<const std::uint8_t*>(block.data() + at), block.size() - at, 1);
+      const auto used = nghttp2_hd_inflate_hd2(inflater_.get(), &header, &state,
+                                               reinterpret_cast<const std::uint8_t*>(block.data() + at),
+                                               block.size() - at, 1);
       if (used < 0) return false;
       const std::string_view written = written_value(std::string_view(block).substr(at, used));
       at += used;
@@ -121,7 +128,10 @@ class HeaderReader {
       const Bytes plain = plain_string(value);
       const std::size_t begin = at - value.size() + (secret.data() - value.data());
       const Span span = plain == written ? Span{begin, begin + secret.size()} : place;
-      logins.push_back({{on_wire(fragments, span.begin), on_wire(fragments, span.end - 1) + 1}, Bytes(secret), variable_for(name), "a credential in an HTTP/2 header"});
+      logins.push_back({{on_wire(fragments, span.begin), on_wire(fragments, span.end - 1) + 1},
+                        Bytes(secret),
+                        variable_for(name),
+                        "a credential in an HTTP/2 header"});
       if (plain != written) in_block.push_back({place, plain});
     }
     nghttp2_hd_inflate_end_headers(inflater_.get());
@@ -153,24 +163,30 @@ class HeaderReader {
         const std::size_t begin = std::max(span.begin, offset);
         const std::size_t end = std::min(span.end, offset + fragment.bytes.size());
         if (begin >= end) continue;
-        replacements.push_back({{fragment.bytes.begin + begin - offset, fragment.bytes.begin + end - offset}, begin == span.begin ? bytes : ""});
+        replacements.push_back({{fragment.bytes.begin + begin - offset, fragment.bytes.begin + end - offset},
+                                begin == span.begin ? bytes : ""});
         length += replacements.back().bytes.size() - (end - begin);
       }
       offset += fragment.bytes.size();
       if (replacements.size() == first) continue;
-      const Bytes spelt{static_cast<char>(length >> 16), static_cast<char>(length >> 8), static_cast<char>(length)};
-      replacements.insert(replacements.begin() + static_cast<std::ptrdiff_t>(first), {fragment.length, spelt});
+      const Bytes spelt{static_cast<char>(length >> 16), static_cast<char>(length >> 8),
+                        static_cast<char>(length)};
+      replacements.insert(replacements.begin() + static_cast<std::ptrdiff_t>(first),
+                          {fragment.length, spelt});
     }
   }
 
   std::string_view requests_;
-  std::unique_ptr<nghttp2_hd_inflater, decltype(&nghttp2_hd_inflate_del)> inflater_{nullptr, nghttp2_hd_inflate_del};
+  std::unique_ptr<nghttp2_hd_inflater, decltype(&nghttp2_hd_inflate_del)> inflater_{nullptr,
+                                                                                    nghttp2_hd_inflate_del};
 };
 
 }  // namespace
 
 std::vector<Login> http2_logins(std::string_view requests) { return HeaderReader(requests).logins; }
 
-std::vector<Replacement> plain_logins(std::string_view requests) { return HeaderReader(requests).replacements; }
+std::vector<Replacement> plain_logins(std::string_view requests) {
+  return HeaderReader(requests).replacements;
+}
 
 }  // namespace wireprobe

@@ -25,7 +25,8 @@ class LoginFinder {
     if (protocol == "pgsql") read_postgres();
     if (protocol == "ldap") read_ldap();
     if (protocol == "memcache") read_memcached();
-    if (protocol == "amqp" || protocol == "kafka" || protocol == "mongo" || protocol == "cql") find_sasl(protocol);
+    if (protocol == "amqp" || protocol == "kafka" || protocol == "mongo" || protocol == "cql")
+      find_sasl(protocol);
     if (well_known_protocol(requests_, {}, true) == "snmp") read_snmp();
     if (protocol.empty()) read_mysql();
     return std::move(logins_);
@@ -111,7 +112,8 @@ class LoginFinder {
       element(bind);
       element(bind);
       const auto [method, password] = element(bind);
-      if (operation == 0x60 && method == 0x80) add(password.rest(), "LDAP_PASSWORD", "the password of an LDAP bind");
+      if (operation == 0x60 && method == 0x80)
+        add(password.rest(), "LDAP_PASSWORD", "the password of an LDAP bind");
     }
   }
 
@@ -119,7 +121,8 @@ class LoginFinder {
     for (Cursor stream(requests_); !stream.at_end();) {
       Cursor message = element(stream).second;
       element(message);
-      if (const auto [tag, community] = element(message); tag == 0x04) add(community.rest(), "SNMP_COMMUNITY", "an SNMP community");
+      if (const auto [tag, community] = element(message); tag == 0x04)
+        add(community.rest(), "SNMP_COMMUNITY", "an SNMP community");
     }
   }
 
@@ -137,15 +140,18 @@ class LoginFinder {
 
   void add_if_plain(std::string_view message, const std::string& stem) {
     static const Regex plain(R"(^[^\x00-\x1f]*\x00[^\x00-\x1f]+\x00([^\x00-\x1f]+)$)");
-    if (const auto match = plain.search(message)) add(match->group.of(message), stem + "_PASSWORD", "the password of a SASL PLAIN login");
+    if (const auto match = plain.search(message))
+      add(match->group.of(message), stem + "_PASSWORD", "the password of a SASL PLAIN login");
   }
 
   void find_scram_proof(std::string_view bytes, const std::string& stem) {
     static const Regex proof(R"(c=[A-Za-z0-9+/=]+,r=[!-+\--~]+,p=([A-Za-z0-9+/]+=*))");
-    if (const auto match = proof.search(bytes)) add(match->group.of(bytes), stem + "_PROOF", "the proof of a SCRAM login", true);
+    if (const auto match = proof.search(bytes))
+      add(match->group.of(bytes), stem + "_PROOF", "the proof of a SCRAM login", true);
   }
 
-  /// Each of these protocols wraps "\0user\0password" in its own way, but all state its length just before it.
+  /// Each of these protocols wraps "\0user\0password" in its own way, but all state its length just before
+  /// it.
   void find_sasl(std::string_view protocol) {
     const std::string stem = to_upper(protocol);
     const std::string_view start = requests_.substr(0, farthest_sasl);
@@ -154,9 +160,11 @@ class LoginFinder {
     for (std::size_t at = 5; names_mechanism && at < start.size() && logins_.empty(); ++at) {
       const std::uint64_t byte = big_endian_number(number(at, 1));
       // Kafka's compact form states one more, and BSON puts a subtype in between.
-      for (const std::uint64_t size : {big_endian_number(number(at, 4)), byte, byte - 1, little_endian_number(number(at - 1, 4))}) {
+      for (const std::uint64_t size :
+           {big_endian_number(number(at, 4)), byte, byte - 1, little_endian_number(number(at - 1, 4))}) {
         const bool is_compact = size == byte - 1;
-        if (logins_.empty() && size <= start.size() - at && (!is_compact || protocol == "kafka")) add_if_plain(start.substr(at, size), stem);
+        if (logins_.empty() && size <= start.size() - at && (!is_compact || protocol == "kafka"))
+          add_if_plain(start.substr(at, size), stem);
       }
     }
     if (const std::size_t entry = start.find("\x08PASSWORDS"); entry != Bytes::npos) {

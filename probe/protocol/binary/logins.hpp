@@ -17,9 +17,9 @@ struct Login {
   bool is_proof = false;
 };
 
-/// The credentials in all that a client sent on one connection, found without tshark: MQTT, PostgreSQL, MySQL,
-/// HTTP/2, LDAP, SNMP, and SASL PLAIN or SCRAM as AMQP, Kafka, memcached, MongoDB and Cassandra carry it.
-/// Each value is the bytes at its span, except in HTTP/2: see plain_logins().
+/// The credentials in all that a client sent on one connection, found without tshark: MQTT, PostgreSQL,
+/// MySQL, HTTP/2, LDAP, SNMP, and SASL PLAIN or SCRAM as AMQP, Kafka, memcached, MongoDB and Cassandra carry
+/// it. Each value is the bytes at its span, except in HTTP/2: see plain_logins().
 std::vector<Login> binary_logins(std::string_view requests);
 
 struct Replacement {

@@ -18,16 +18,23 @@ constexpr std::size_t most_suggestions = 5;
 
 /// Whether one change, or a swap of two letters, makes one of the other.
 bool is_misspelling(std::string_view left, std::string_view right) {
-  for (; !left.empty() && !right.empty() && left.front() == right.front(); right.remove_prefix(1)) left.remove_prefix(1);
-  for (; !left.empty() && !right.empty() && left.back() == right.back(); right.remove_suffix(1)) left.remove_suffix(1);
-  return std::max(left.size(), right.size()) <= 1 || (left.size() == 2 && right == std::string{left[1], left[0]});
+  for (; !left.empty() && !right.empty() && left.front() == right.front(); right.remove_prefix(1))
+    left.remove_prefix(1);
+  for (; !left.empty() && !right.empty() && left.back() == right.back(); right.remove_suffix(1))
+    left.remove_suffix(1);
+  return std::max(left.size(), right.size()) <= 1 ||
+         (left.size() == 2 && right == std::string{left[1], left[0]});
 }
 
 }  // namespace
 
-std::string dissector_for(std::string_view protocol) { return std::string(protocol == "grpc" ? "http2" : protocol); }
+std::string dissector_for(std::string_view protocol) {
+  return std::string(protocol == "grpc" ? "http2" : protocol);
+}
 
-bool is_refusal(std::string_view complaints) { return complaints.find("Valid protocols for layer type") != Bytes::npos; }
+bool is_refusal(std::string_view complaints) {
+  return complaints.find("Valid protocols for layer type") != Bytes::npos;
+}
 
 std::string unknown_dissector_advice(std::string_view protocol, std::string_view refusals) {
   const std::string wanted = to_lower(protocol);
@@ -42,10 +49,11 @@ std::string unknown_dissector_advice(std::string_view protocol, std::string_view
     if (is_near) near.insert(printable(line.substr(1)));
   }
   const bool is_carried = refusals.find("isn't valid for layer type") != Bytes::npos;
-  return fmt::format("{} '{}'{}{}{}`tshark -G protocols` lists Wireshark's names in its third column",
-                     is_carried ? "Wireshark reads" : "neither wireprobe nor Wireshark knows the protocol", printable(protocol),
-                     is_carried ? " only inside another protocol: name that one. " : ". ",
-                     near.empty() ? "" : fmt::format("Did you mean {}?", fmt::join(near, " or ")), near.empty() ? "" : " ");
+  return fmt::format(
+      "{} '{}'{}{}{}`tshark -G protocols` lists Wireshark's names in its third column",
+      is_carried ? "Wireshark reads" : "neither wireprobe nor Wireshark knows the protocol",
+      printable(protocol), is_carried ? " only inside another protocol: name that one. " : ". ",
+      near.empty() ? "" : fmt::format("Did you mean {}?", fmt::join(near, " or ")), near.empty() ? "" : " ");
 }
 
 std::optional<std::uint16_t> usual_port(std::string_view protocol, bool datagrams) {
@@ -57,7 +65,8 @@ std::optional<std::uint16_t> usual_port(std::string_view protocol, bool datagram
   }
   std::optional<std::uint16_t> lowest;
   // Each is "tcp.port\t1883\tmqtt".
-  for (std::string table, port, name; std::getline(lines, table, '\t') && std::getline(lines, port, '\t') && std::getline(lines, name);) {
+  for (std::string table, port, name;
+       std::getline(lines, table, '\t') && std::getline(lines, port, '\t') && std::getline(lines, name);) {
     const auto number = whole_number<std::uint16_t>(port).value_or(0);
     if (table == port_table(datagrams) && name == dissector_for(protocol) && number > 0)
       lowest = std::min(number, lowest.value_or(number));

@@ -31,12 +31,12 @@ struct Field {
 
   Sort sort = Sort::group;
   Span span;
-  Span inner;          ///< Of text: without a tag before it or a NUL after it.
-  std::string name;    ///< "mqtt.conack.val". Empty for a heading, such as "Answers".
-  std::string title;   ///< "Return Code".
-  Bytes value;         ///< "2".
-  Bytes label;         ///< "Connection Refused: identifier rejected (2)".
-  Bytes identity;      ///< Which of its like it is: the name of a header, or of a record and its type.
+  Span inner;            ///< Of text: without a tag before it or a NUL after it.
+  std::string name;      ///< "mqtt.conack.val". Empty for a heading, such as "Answers".
+  std::string title;     ///< "Return Code".
+  Bytes value;           ///< "2".
+  Bytes label;           ///< "Connection Refused: identifier rejected (2)".
+  Bytes identity;        ///< Which of its like it is: the name of a header, or of a record and its type.
   std::string own_name;  ///< A name that says that too, if Wireshark has one: "http2.headers.status".
   std::uint64_t mask = 0;
   std::optional<std::uint64_t> number;
@@ -61,7 +61,8 @@ inline std::string_view last_word(std::string_view name) { return name.substr(na
 
 /// Whether the field, near the top of a message, says what the message is.
 inline bool is_type_field(std::string_view name) {
-  return is_one_of(last_part(name), {"type", "msgtype", "msg_type", "message_type", "opcode", "command", "cmd", "class", "method", "api_key", "response_code"});
+  return is_one_of(last_part(name), {"type", "msgtype", "msg_type", "message_type", "opcode", "command",
+                                     "cmd", "class", "method", "api_key", "response_code"});
 }
 
 }  // namespace wireprobe::wireshark

@@ -74,7 +74,8 @@ Field describe(pugi::xml_node element) {
   Field field{.name = element.attribute("name").value()};
   std::string_view text = element.attribute(field.name.empty() ? "show" : "showname").value();
   text.remove_prefix(bit_picture(text).size());
-  const std::size_t colon = text.ends_with(':') ? std::min(text.find(": "), text.size() - 1) : text.find(": ");
+  const std::size_t colon =
+      text.ends_with(':') ? std::min(text.find(": "), text.size() - 1) : text.find(": ");
   field.title = text.substr(0, colon);
   const bool is_whole = colon == Bytes::npos || field.name.empty();
   field.label = text.substr(is_whole ? 0 : std::min(colon + 2, text.size()), longest_label);

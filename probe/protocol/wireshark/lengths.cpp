@@ -45,8 +45,9 @@ class LengthMarker {
         if (field.mask == 0 && !later.empty()) mark_unexplained(field, later);
       } else if (field.number && is_named_like_length(field.name)) {
         mark_length(field, group, later);
-      } else if (field.number && is_named_like_count(field.name) && is_right_count(field, group, later, counted_groups)) {
-        field.length.emplace();
+      } else if (field.number && is_named_like_count(field.name) &&
+                 is_right_count(field, group, later, counted_groups)) {
+        field.length = Field::Length{};
       }
     }
   }
@@ -54,7 +55,8 @@ class LengthMarker {
  private:
   std::optional<Spelling> spelling_of(const Field& field, std::uint64_t value, Span covers) {
     const std::string_view raw = field.span.of(wire_);
-    if (field.sort == Sort::text) return field.inner == field.span ? std::optional(Spelling::decimal) : std::nullopt;
+    if (field.sort == Sort::text)
+      return field.inner == field.span ? std::optional(Spelling::decimal) : std::nullopt;
     // One small byte reads the same as a varint. No protocol would limit all of a message to 255 bytes.
     const bool may_grow = covers.end == message_.end || field.name.starts_with("protobuf.");
     if (raw.size() == 1 && may_grow && varint(raw) == value) return Spelling::varint;
@@ -80,7 +82,8 @@ class LengthMarker {
     if (later.empty()) return spans;
     if (later[0].sort != Sort::number) spans.push_back(later[0].span);
     // All after a header of fixed size, perhaps less an end mark.
-    const std::size_t before_mark = later.back().sort == Sort::unexplained ? later.back().span.begin : parent.span.end;
+    const std::size_t before_mark =
+        later.back().sort == Sort::unexplained ? later.back().span.begin : parent.span.end;
     for (const std::size_t end : {parent.span.end, before_mark}) {
       for (const Field& other : near) spans.push_back({std::min(other.span.begin, end), end});
     }
@@ -95,7 +98,7 @@ class LengthMarker {
       field.length = spelling ? Field::Length{covers, *spelling} : Field::Length{};
       return;
     }
-    if (field.number == 0) field.length.emplace();
+    if (field.number == 0) field.length = Field::Length{};
   }
 
   /// How many of the first fields are like the first one.
@@ -109,21 +112,25 @@ class LengthMarker {
   void mark_unexplained(Field& field, Fields later) {
     if (field.span.size() > 4) return;
     const Field& next = later[0];
-    if (const auto spelling = spelling_of(field, next.span.size(), {}); spelling && next.sort != Sort::number && next.mask == 0) {
+    if (const auto spelling = spelling_of(field, next.span.size(), {});
+        spelling && next.sort != Sort::number && next.mask == 0) {
       field.length = {next.span, *spelling};
       field.number = next.span.size();
     } else if (const std::size_t run = run_length(later); run > 0) {
       // A compact array of Kafka's states one more.
-      if (spelling_of(field, run, {}) || varint(field.span.of(wire_)) == run + 1) field.length.emplace();
+      if (spelling_of(field, run, {}) || varint(field.span.of(wire_)) == run + 1)
+        field.length = Field::Length{};
     }
   }
 
   /// A count heads what it counts, as PostgreSQL's columns are below theirs; or the records follow it; or
   /// they are in the next section that no count has had yet, as in DNS.
-  static bool is_right_count(const Field& field, const Field& parent, Fields later, std::size_t& counted_groups) {
+  static bool is_right_count(const Field& field, const Field& parent, Fields later,
+                             std::size_t& counted_groups) {
     if (field.number == 0) return true;
     if (later.empty()) return false;
-    if (parent.name == field.name) return std::ranges::count(later, later[0].name, &Field::name) == std::int64_t(*field.number);
+    if (parent.name == field.name)
+      return std::ranges::count(later, later[0].name, &Field::name) == std::int64_t(*field.number);
     std::size_t groups = 0;
     for (const Field& other : later.first(std::min(later.size(), farthest_sibling))) {
       if (other.sort != Sort::group || groups++ < counted_groups) continue;

@@ -44,11 +44,14 @@ Bytes in_brackets(std::string_view identity) {
   return identity.empty() ? "" : "[" + printable(identity.substr(0, longest_identity)) + "]";
 }
 
-bool is_readable(std::string_view bytes) { return bytes.size() > 1 && is_utf8(bytes) && looks_like_text(bytes); }
+bool is_readable(std::string_view bytes) {
+  return bytes.size() > 1 && is_utf8(bytes) && looks_like_text(bytes);
+}
 
 class MessageBuilder {
  public:
-  MessageBuilder(const WireBytes& side, std::size_t offset, Reader& reader) : side_(side), offset_(offset), reader_(reader) {}
+  MessageBuilder(const WireBytes& side, std::size_t offset, Reader& reader)
+      : side_(side), offset_(offset), reader_(reader) {}
 
   Message build(const Pdu& pdu) {
     message_.protocol = message_.title = reader_.keep(pdu.root.name);
@@ -68,7 +71,8 @@ class MessageBuilder {
   }
 
   void judge_outcome(const Pdu& pdu) {
-    const Field* status = find_leaf(pdu.root, [](const Field& leaf) { return is_status(leaf) && tells_of_failure(leaf); });
+    const Field* status =
+        find_leaf(pdu.root, [](const Field& leaf) { return is_status(leaf) && tells_of_failure(leaf); });
     const Field* sign = status != nullptr ? status : find_leaf(pdu.root, tells_of_failure);
     if (status == nullptr) status = find_leaf(pdu.root, is_status);
     if (status != nullptr) message_.code = reader_.keep(status->value);
@@ -76,8 +80,11 @@ class MessageBuilder {
     const bool fails = sign != nullptr || is_failure_type(pdu.type);
     message_.outcome = fails ? Outcome::failure : status != nullptr ? Outcome::success : Outcome::other;
     if (!fails) return;
-    const Field* wording = find_leaf(pdu.root, [](const Field& leaf) { return is_wording(leaf) && leaf.value.find(' ') != Bytes::npos; });
-    if (wording != nullptr) message_.reason = reader_.source.raw(place(wording->sort == Sort::text ? wording->inner : wording->span));
+    const Field* wording = find_leaf(
+        pdu.root, [](const Field& leaf) { return is_wording(leaf) && leaf.value.find(' ') != Bytes::npos; });
+    if (wording != nullptr)
+      message_.reason =
+          reader_.source.raw(place(wording->sort == Sort::text ? wording->inner : wording->span));
     if (wording == nullptr && sign != nullptr) message_.reason = reader_.keep(sign->label);
   }
 
@@ -119,9 +126,11 @@ class MessageBuilder {
     }
   }
 
-  /// Records of one identity in a row, such as the addresses of a name, are a list, even if there is just one.
+  /// Records of one identity in a row, such as the addresses of a name, are a list, even if there is just
+  /// one.
   void add_record(Node& parent, Node record) const {
-    if (parent.children.empty() || parent.children.back().key != record.key || parent.children.back().form != Form::list) {
+    if (parent.children.empty() || parent.children.back().key != record.key ||
+        parent.children.back().form != Form::list) {
       Node& list = parent.children.emplace_back(reader_.node(Form::list, record.extent, record.key));
       list.naming = record.naming;
       list.meaning = record.meaning;
@@ -169,7 +178,11 @@ class MessageBuilder {
   }
 
   void add_length(const Node& node, Span covers, StatedLength::Spelling spelling) {
-    message_.lengths.push_back({.source = node.source, .field = node.span, .covers = place(covers), .value = covers.size(), .spelling = spelling});
+    message_.lengths.push_back({.source = node.source,
+                                .field = node.span,
+                                .covers = place(covers),
+                                .value = covers.size(),
+                                .spelling = spelling});
   }
 
   void read_value(Node& node, const Field& field) const {
@@ -180,9 +193,11 @@ class MessageBuilder {
       case Sort::text: {
         const std::string_view wire = side_.bytes();
         node.span = place(field.inner);
-        const Bytes frame = to_hex(Span{field.span.begin, field.inner.begin}.of(wire)) + "-" + to_hex(Span{field.inner.end, field.span.end}.of(wire));
+        const Bytes frame = to_hex(Span{field.span.begin, field.inner.begin}.of(wire)) + "-" +
+                            to_hex(Span{field.inner.end, field.span.end}.of(wire));
         if (field.inner != field.span) node.type = reader_.keep(frame);
-        if (!is_masked && field.label != field.value && field.value.size() <= 4) node.meaning = meaning_of(std::nullopt, field.label);
+        if (!is_masked && field.label != field.value && field.value.size() <= 4)
+          node.meaning = meaning_of(std::nullopt, field.label);
         break;
       }
       case Sort::number:

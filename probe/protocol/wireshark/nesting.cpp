@@ -24,7 +24,10 @@ void add_bytes_before(Field& field, Span gap, std::vector<Field>& covered) {
   if (field.sort == Sort::group && !field.identity.empty()) {
     field.span.begin = gap.begin;
   } else if (!field.identity.empty()) {
-    Field group{.span = {gap.begin, field.span.end}, .name = field.name, .label = field.label, .identity = field.identity};
+    Field group{.span = {gap.begin, field.span.end},
+                .name = field.name,
+                .label = field.label,
+                .identity = field.identity};
     group.children.push_back(std::move(field));
     field = std::move(group);
   } else {
@@ -35,7 +38,8 @@ void add_bytes_before(Field& field, Span gap, std::vector<Field>& covered) {
 /// A text's length, where Wireshark counts it as part of the text, gets a place of its own.
 void leave_out_length(Field& text, std::string_view wire) {
   const std::string_view tag = Span{text.span.begin, text.inner.begin}.of(wire);
-  if (std::ranges::all_of(tag, [](char byte) { return byte >= 'A' && byte <= 'z'; }) && text.inner.end < text.span.end)
+  if (std::ranges::all_of(tag, [](char byte) { return byte >= 'A' && byte <= 'z'; }) &&
+      text.inner.end < text.span.end)
     return;
   text.span.begin = text.inner.begin;
 }
@@ -43,8 +47,8 @@ void leave_out_length(Field& text, std::string_view wire) {
 }  // namespace
 
 void add_field(std::vector<Field>& siblings, Field field) {
-  const auto first =
-      std::ranges::partition_point(siblings, [&](const Field& one) { return one.span.end <= field.span.begin; });
+  const auto first = std::ranges::partition_point(
+      siblings, [&](const Field& one) { return one.span.end <= field.span.begin; });
   const auto last =
       std::find_if(first, siblings.end(), [&](const Field& one) { return one.span.begin >= field.span.end; });
   const bool is_free = std::all_of(first, last, [&](const Field& one) {
@@ -78,7 +82,8 @@ void cover_all_bytes(Field& message, std::string_view wire) {
     known_bits |= covered.back().mask;
     const auto next = std::next(child);
     if (known_bits == 0 || (next != message.children.end() && next->span == span)) continue;
-    const std::uint64_t other_bits = ~std::exchange(known_bits, 0) & ~std::uint64_t{0} >> (64 - 8 * span.size());
+    const std::uint64_t other_bits =
+        ~std::exchange(known_bits, 0) & ~std::uint64_t{0} >> (64 - 8 * span.size());
     if (const std::uint64_t set = big_endian_number(span.of(wire)) & other_bits; set != 0) {
       Field& rest = covered.emplace_back(unexplained(span, message.name, "other bits"));
       rest.mask = other_bits;

@@ -56,7 +56,8 @@ Bytes block(std::uint32_t type, const Bytes& body) {
 }  // namespace
 
 Bytes pcapng_header(const std::vector<std::string>& interfaces) {
-  Bytes out = block(section_block, pack({{4, byte_order_mark}, {2, 1}, {2, 0}, {8, ~std::uint64_t{0}}}) + option(application_option, "wireprobe"));
+  Bytes out = block(section_block, pack({{4, byte_order_mark}, {2, 1}, {2, 0}, {8, ~std::uint64_t{0}}}) +
+                                       option(application_option, "wireprobe"));
   const Bytes link = pack({{2, link_type_raw_ip}, {2, 0}, {4, 0}});
   for (const std::string& name : interfaces)
     out += block(interface_block, link + option(interface_name_option, name));

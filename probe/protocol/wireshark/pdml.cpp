@@ -32,7 +32,8 @@ Bytes identity_of(const Field& group) {
   for (const Field& child : group.children) {
     const bool is_naming = is_one_of(last_word(child.name), {"name", "key"}) ||
                            is_one_of(last_part(child.name), {"id", "type", "code", "number", "partition_id"});
-    if (!is_naming || child.sort == Sort::group || !child.name.starts_with(group.name) || parts++ >= 2) continue;
+    if (!is_naming || child.sort == Sort::group || !child.name.starts_with(group.name) || parts++ >= 2)
+      continue;
     // Names in DNS are the same in either case.
     const Bytes word = child.sort == Sort::coded && group.name.empty() ? to_lower(child.value)
                        : child.sort == Sort::number ? child.label.substr(0, child.label.find(" ("))
@@ -45,7 +46,8 @@ Bytes identity_of(const Field& group) {
 /// Places the fields of one `<proto>` on the wire, given where its offsets count from.
 class Placer {
  public:
-  Placer(std::string_view wire, std::ptrdiff_t origin) : wire_(wire), origin_(origin), bounds_{0, wire.size()} {}
+  Placer(std::string_view wire, std::ptrdiff_t origin)
+      : wire_(wire), origin_(origin), bounds_{0, wire.size()} {}
 
   std::size_t confirmed() const { return confirmed_; }
   std::size_t refuted() const { return refuted_; }
@@ -67,7 +69,8 @@ class Placer {
   std::optional<Span> span_of(pugi::xml_node element) const {
     const std::ptrdiff_t begin = origin_ + element.attribute("pos").as_int();
     const std::ptrdiff_t end = begin + element.attribute("size").as_int();
-    if (begin < std::ptrdiff_t(bounds_.begin) || end < begin || end > std::ptrdiff_t(bounds_.end)) return std::nullopt;
+    if (begin < std::ptrdiff_t(bounds_.begin) || end < begin || end > std::ptrdiff_t(bounds_.end))
+      return std::nullopt;
     return Span{static_cast<std::size_t>(begin), static_cast<std::size_t>(end)};
   }
 
@@ -92,7 +95,8 @@ class Placer {
     // Each level may get another, for a list.
     if (depth > deepest_nesting / 2) return placed;
     for (const pugi::xml_node element : parent.children()) {
-      if (auto field = is_shown(element) ? place(element, depth) : std::nullopt) placed.push_back(std::move(*field));
+      if (auto field = is_shown(element) ? place(element, depth) : std::nullopt)
+        placed.push_back(std::move(*field));
     }
     put_masks_in_wire_order(placed, wire_);
     std::vector<Field> siblings;
@@ -122,11 +126,13 @@ class Placer {
     const std::size_t refuted_before = refuted_;
     std::vector<Field> children = place_children(element, depth + 1);
     const bool has_value = span && !field.name.empty() && !claimed_bytes(element).empty();
-    if (!children.empty()) return group_of(std::move(field), has_value ? element : pugi::xml_node(), span, std::move(children));
+    if (!children.empty())
+      return group_of(std::move(field), has_value ? element : pugi::xml_node(), span, std::move(children));
 
     // A field of no size is Wireshark's own remark, unless it is an empty text.
     const bool is_empty_text = !field.name.empty() && field.label.empty() && element.first_child().empty();
-    if (!span || (span->size() == 0 && !is_empty_text) || (!has_value && refuted_ > refuted_before)) return std::nullopt;
+    if (!span || (span->size() == 0 && !is_empty_text) || (!has_value && refuted_ > refuted_before))
+      return std::nullopt;
     read_value(field, element, span->of(wire_));
     // An entry of an AMQP table is "product (string): RabbitMQ".
     if (claimed_bytes(element).empty() && span->size() > 0 && field.label != field.title)
@@ -134,14 +140,19 @@ class Placer {
     return field;
   }
 
-  /// `own` is the element, if it has a value besides its children, as a column's name has with its type below it.
-  Field group_of(Field field, pugi::xml_node own, std::optional<Span> span, std::vector<Field> children) const {
+  /// `own` is the element, if it has a value besides its children, as a column's name has with its type below
+  /// it.
+  Field group_of(Field field, pugi::xml_node own, std::optional<Span> span,
+                 std::vector<Field> children) const {
     if (!own.empty()) {
       Field leaf = field;
       read_value(leaf, own, span->of(wire_));
-      const bool is_only_restated = children[0].span == *span && children[0].mask == 0 && children[0].sort != Sort::group;
+      const bool is_only_restated =
+          children[0].span == *span && children[0].mask == 0 && children[0].sort != Sort::group;
       if (is_only_restated && leaf.sort != Sort::bytes) return leaf;
-      if (std::ranges::all_of(children, [&](const Field& child) { return child.span.begin >= span->end || child.span.end <= span->begin; }))
+      if (std::ranges::all_of(children, [&](const Field& child) {
+            return child.span.begin >= span->end || child.span.end <= span->begin;
+          }))
         add_field(children, std::move(leaf));
     }
     if (!span || span->size() == 0) field.span = children[0].span;
@@ -210,10 +221,12 @@ void add_protocol(std::vector<Pdu>& pdus, Pdu next, bool is_carried) {
 
 }  // namespace
 
-PacketReading read_packet(Bytes pdml, std::string_view wire, Span payload, bool is_datagram, std::vector<Pdu>& pdus) {
+PacketReading read_packet(Bytes pdml, std::string_view wire, Span payload, bool is_datagram,
+                          std::vector<Pdu>& pdus) {
   const std::size_t start = std::min(pdml.find("<packet>"), pdml.size());
   pugi::xml_document document;
-  if (!document.load_buffer_inplace(pdml.data() + start, pdml.size() - start, pugi::parse_escapes, pugi::encoding_utf8))
+  if (!document.load_buffer_inplace(pdml.data() + start, pdml.size() - start, pugi::parse_escapes,
+                                    pugi::encoding_utf8))
     throw Error("tshark printed something that is no PDML");
   const pugi::xml_node packet = document.child("packet");
   const auto origins = origins_in(packet, payload, is_datagram);
@@ -222,7 +235,9 @@ PacketReading read_packet(Bytes pdml, std::string_view wire, Span payload, bool 
   std::string_view outermost;
   for (const pugi::xml_node proto : packet.children("proto")) {
     const std::string_view name = name_of(proto);
-    if (!is_shown(proto) || is_one_of(name, {"geninfo", "frame", "raw", "ip", "tcp", "udp", "fake-field-wrapper"})) continue;
+    if (!is_shown(proto) ||
+        is_one_of(name, {"geninfo", "frame", "raw", "ip", "tcp", "udp", "fake-field-wrapper"}))
+      continue;
     // A body of JSON or text is better left whole, for our own readers.
     if (!outermost.empty() && is_one_of(name, {"json", "data-text-lines", "media"})) continue;
     if (!child_named(proto, "filtered").empty()) return {.filtered = std::string(name)};

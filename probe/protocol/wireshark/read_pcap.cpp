@@ -46,8 +46,12 @@ std::string_view ip_packet_in(std::string_view frame, int link_type) {
     case DLT_LOOP: return frame.substr(std::min<std::size_t>(frame.size(), 4));
     case DLT_LINUX_SLL: return after(16, 14);
     case DLT_LINUX_SLL2: return after(20, 0);
-    case DLT_EN10MB: return after(14, 12).empty() && frame.size() > 12 && frame[12] == '\x81' ? after(18, 16) : after(14, 12);
-    default: throw Error(fmt::format("its link type, {}, is not one that carries IP plainly", pcap_datalink_val_to_description_or_dlt(link_type)));
+    case DLT_EN10MB:
+      return after(14, 12).empty() && frame.size() > 12 && frame[12] == '\x81' ? after(18, 16)
+                                                                               : after(14, 12);
+    default:
+      throw Error(fmt::format("its link type, {}, is not one that carries IP plainly",
+                              pcap_datalink_val_to_description_or_dlt(link_type)));
   }
 }
 
@@ -69,7 +73,8 @@ std::optional<Segment> segment_in(std::string_view packet) {
   const std::size_t size = stated == 0 ? packet.size() : stated + (is_v6 ? header_size : 0);
   segment.is_datagram = protocol == IPPROTO_UDP;
   segment.is_cut = size > packet.size() || (fragment & 0x2000) != 0;
-  if (!ip.is_whole() || (fragment & 0x1fff) != 0 || (!segment.is_datagram && protocol != IPPROTO_TCP)) return std::nullopt;
+  if (!ip.is_whole() || (fragment & 0x1fff) != 0 || (!segment.is_datagram && protocol != IPPROTO_TCP))
+    return std::nullopt;
 
   Cursor transport(packet.substr(0, size));
   transport.take(header_size);
@@ -125,7 +130,9 @@ class Reassembler {
     std::array<Flow, 2> flows;  ///< The replies, then the requests.
   };
 
-  void emit(Type type, const State& state, Bytes bytes = {}) { sniffed_.events.push_back({type, state.conn, time_, std::move(bytes)}); }
+  void emit(Type type, const State& state, Bytes bytes = {}) {
+    sniffed_.events.push_back({type, state.conn, time_, std::move(bytes)});
+  }
 
   void note_gaps(const State& state) {
     for (const Flow& flow : state.flows) {
@@ -134,19 +141,23 @@ class Reassembler {
   }
 
   State* state_for(const Segment& segment) {
-    const auto key = std::tuple{std::min(segment.from, segment.to), std::max(segment.from, segment.to), segment.is_datagram};
+    const auto key = std::tuple{std::min(segment.from, segment.to), std::max(segment.from, segment.to),
+                                segment.is_datagram};
     const auto known = states_.find(key);
     const bool opens = segment.has(TH_SYN) && !segment.has(TH_ACK);
-    if (known != states_.end() && (!opens || known->second.flows[1].start == segment.sequence + 1)) return &known->second;
+    if (known != states_.end() && (!opens || known->second.flows[1].start == segment.sequence + 1))
+      return &known->second;
     if (known != states_.end()) note_gaps(known->second);
     if (!segment.is_datagram && !segment.has(TH_SYN) && segment.payload.empty()) return nullptr;
 
-    const bool is_request = segment.is_datagram || (segment.has(TH_SYN) ? opens : segment.from.second > segment.to.second);
+    const bool is_request =
+        segment.is_datagram || (segment.has(TH_SYN) ? opens : segment.from.second > segment.to.second);
     const auto& [address, port] = is_request ? segment.to : segment.from;
     std::array<char, INET6_ADDRSTRLEN> host{};
     inet_ntop(address.size() == 4 ? AF_INET : AF_INET6, address.data(), host.data(), host.size());
     State& state = states_[key] = {sniffed_.connections.size(), is_request ? segment.from : segment.to};
-    sniffed_.connections.push_back({{host.data(), port}, segment.is_datagram, !segment.is_datagram && !segment.has(TH_SYN)});
+    sniffed_.connections.push_back(
+        {{host.data(), port}, segment.is_datagram, !segment.is_datagram && !segment.has(TH_SYN)});
     emit(Type::open, state);
     return &state;
   }
@@ -159,13 +170,18 @@ class Reassembler {
     const std::int64_t offset = flow.offset_of(sequence);
     if (!segment.payload.empty()) flow.early.emplace(offset, segment.payload);
     if (segment.has(TH_FIN)) flow.end = offset + std::ssize(segment.payload);
-    for (auto next = flow.early.begin(); next != flow.early.end() && next->first <= flow.done; next = flow.early.erase(next)) {
+    for (auto next = flow.early.begin(); next != flow.early.end() && next->first <= flow.done;
+         next = flow.early.erase(next)) {
       if (next->first + std::ssize(next->second) <= flow.done) continue;
       emit(is_request ? Type::request : Type::reply, state, next->second.substr(flow.done - next->first));
       flow.done = next->first + std::ssize(next->second);
     }
     flow.has_ended = segment.has(TH_RST) || flow.end == flow.done;
-    if (flow.has_ended) emit(!is_request ? Type::server_end : segment.has(TH_RST) ? Type::client_reset : Type::client_fin, state);
+    if (flow.has_ended)
+      emit(!is_request           ? Type::server_end
+           : segment.has(TH_RST) ? Type::client_reset
+                                 : Type::client_fin,
+           state);
   }
 
   std::map<std::tuple<Endpoint, Endpoint, bool>, State> states_;
@@ -180,10 +196,12 @@ Sniffed read_all(pcap_t* file) {
   const u_char* data = nullptr;
   for (int result = 0; (result = pcap_next_ex(file, &header, &data)) != PCAP_ERROR_BREAK;) {
     if (result < 0) throw Error(pcap_geterr(file));
-    const Duration time = std::chrono::seconds(header->ts.tv_sec % (1LL << 40)) + Duration(header->ts.tv_usec / 1000);
+    const Duration time =
+        std::chrono::seconds(header->ts.tv_sec % (1LL << 40)) + Duration(header->ts.tv_usec / 1000);
     if (!start) start = time;
     const std::string_view frame(reinterpret_cast<const char*>(data), header->caplen);
-    if (const auto segment = segment_in(ip_packet_in(frame, pcap_datalink(file)))) reassembler.add(*segment, time - *start);
+    if (const auto segment = segment_in(ip_packet_in(frame, pcap_datalink(file))))
+      reassembler.add(*segment, time - *start);
   }
   return reassembler.finish();
 }
@@ -192,7 +210,8 @@ Sniffed read_all(pcap_t* file) {
 
 Sniffed read_packets(const std::string& path) {
   std::array<char, PCAP_ERRBUF_SIZE> problem{};
-  const std::unique_ptr<pcap_t, decltype(&pcap_close)> file(pcap_open_offline(path.c_str(), problem.data()), pcap_close);
+  const std::unique_ptr<pcap_t, decltype(&pcap_close)> file(pcap_open_offline(path.c_str(), problem.data()),
+                                                            pcap_close);
   try {
     if (!file) throw Error(problem.data());
     return read_all(file.get());

@@ -9,13 +9,16 @@ using Sort = Field::Sort;
 
 bool has(const Regex& pattern, std::string_view text) { return pattern.search(text).has_value(); }
 
-bool is_text(const Field& leaf) { return leaf.sort == Sort::text || leaf.sort == Sort::bytes || leaf.sort == Sort::coded; }
+bool is_text(const Field& leaf) {
+  return leaf.sort == Sort::text || leaf.sort == Sort::bytes || leaf.sort == Sort::coded;
+}
 
 /// A label such as "Key not found (1)", from a table of Wireshark's.
 bool is_enumerated(const Field& leaf) { return !is_text(leaf) && leaf.label.ends_with(')'); }
 
 bool is_error_code(const Field& leaf) {
-  static const Regex titles(R"((?i)^(?:(?:error|return|reply|reason|result|exception)[ _-]?code|error|sql ?state|grpc-status)$)");
+  static const Regex titles(
+      R"((?i)^(?:(?:error|return|reply|reason|result|exception)[ _-]?code|error|sql ?state|grpc-status)$)");
   return has(titles, leaf.title);
 }
 
@@ -40,7 +43,8 @@ std::optional<std::uint64_t> number_of(const Field& leaf) {
 bool is_status(const Field& leaf) {
   static const Regex titles(R"((?i)^(?::?status(?:[ _-]?code)?|code)$)");
   // PostgreSQL's "Status: Idle (73)" is a state.
-  const bool is_state = is_enumerated(leaf) && leaf.number != 0 && !sounds_wrong(leaf.label) && !sounds_well(leaf.label);
+  const bool is_state =
+      is_enumerated(leaf) && leaf.number != 0 && !sounds_wrong(leaf.label) && !sounds_well(leaf.label);
   return is_error_code(leaf) || (has(titles, leaf.title) && !is_state);
 }
 
@@ -56,15 +60,14 @@ bool tells_of_failure(const Field& leaf) {
 bool is_failure_type(std::string_view type) { return sounds_wrong(type); }
 
 bool is_wording(const Field& leaf) {
-  static const Regex titles(R"((?i)(?:message|msg|text|reason|reason string|detail|hint|debug data|^value)$)");
+  static const Regex titles(
+      R"((?i)(?:message|msg|text|reason|reason string|detail|hint|debug data|^value)$)");
   return is_text(leaf) && has(titles, leaf.title);
 }
 
 Node::Role role_of(const Field& leaf) {
-  static const Regex credentials(
-      R"((?i)(?:password|passwd|secret|token|credentials?|community|auth\w*[ _-](?:data|bytes)|authorization|^cookie|api-key|^simple)$)");
-  static const Regex ids(R"((?i)^(?:(?:transaction|correlation|request|message|packet) ?id(?:entifier)?|opaque|xid)$)");
-  if (is_text(leaf) && !leaf.value.empty() && has(credentials, leaf.title)) return Node::Role::credential;
+  static const Regex ids(
+      R"((?i)^(?:(?:transaction|correlation|request|message|packet) ?id(?:entifier)?|opaque|xid)$)");
   if (has(ids, leaf.title)) return Node::Role::id;
   return is_type_field(leaf.name) ? Node::Role::command : Node::Role::none;
 }

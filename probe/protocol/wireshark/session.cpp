@@ -81,14 +81,16 @@ class Session {
       input += writer.data(packet.sender, stream.payload(packet));
       auto pdml = tshark_->ask(std::exchange(input, {}), "</packet>");
       if (!pdml) {
- note_refusal_or_throw();
- return std::nullopt;
-}
-      const PacketReading reading = read_packet(std::move(*pdml), stream.side(packet.sender).bytes(), packet.payload, datagrams_,
-                                                pdus[static_cast<std::size_t>(packet.sender)]);
+        note_refusal_or_throw();
+        return std::nullopt;
+      }
+      const PacketReading reading =
+          read_packet(std::move(*pdml), stream.side(packet.sender).bytes(), packet.payload, datagrams_,
+                      pdus[static_cast<std::size_t>(packet.sender)]);
       fields += reading.fields;
       if (reading.filtered.empty()) continue;
-      if (shown_.ends_with(" " + reading.filtered)) throw Error("tshark does not show " + printable(reading.filtered));
+      if (shown_.ends_with(" " + reading.filtered))
+        throw Error("tshark does not show " + printable(reading.filtered));
       shown_ += " " + reading.filtered;
       tshark_.reset();
       fields = 0;
@@ -100,7 +102,8 @@ class Session {
 
   /// Returns what it must be given first.
   Bytes start() {
-    const std::string rule = fmt::format("{}=={},{}", port_table(datagrams_), neutral_port, dissector_for(protocol_));
+    const std::string rule =
+        fmt::format("{}=={},{}", port_table(datagrams_), neutral_port, dissector_for(protocol_));
     tshark_.emplace(std::vector<std::string>{"-n", "-l", "-r", "-", "-T", "pdml", "-d", rule, "-J", shown_});
     held_bytes_ = 0;
     streams_ = 0;
@@ -112,11 +115,13 @@ class Session {
     const std::string failure = tshark_->failure();
     tshark_.reset();
     if (is_refusal(complaints)) {
- refusal_ = complaints;
- return;
-}
-    throw Error(fmt::format("tshark {} while reading {}. To compare plain bytes instead, use `protocol: binary`{}{}", failure,
-                            printable(protocol_), complaints.empty() ? "" : ". It said:\n", printable(complaints.substr(0, 1000))));
+      refusal_ = complaints;
+      return;
+    }
+    throw Error(
+        fmt::format("tshark {} while reading {}. To compare plain bytes instead, use `protocol: binary`{}{}",
+                    failure, printable(protocol_), complaints.empty() ? "" : ". It said:\n",
+                    printable(complaints.substr(0, 1000))));
   }
 
   std::string protocol_;

@@ -40,8 +40,13 @@ struct TcpPackets {
 
 TEST(Pcap, TcpIsPutInOrderAndRepeatsAreDropped) {
   const TcpPackets tcp;
-  const Sniffed sniffed = read_back(tcp.start + tcp.accept + tcp.two + tcp.one + tcp.one + tcp.reply + tcp.fin);
-  EXPECT_EQ(events_of(sniffed), (Events{{Type::open, ""}, {Type::request, "one"}, {Type::request, "two"}, {Type::reply, "reply"}, {Type::client_fin, ""}}));
+  const Sniffed sniffed =
+      read_back(tcp.start + tcp.accept + tcp.two + tcp.one + tcp.one + tcp.reply + tcp.fin);
+  EXPECT_EQ(events_of(sniffed), (Events{{Type::open, ""},
+                                        {Type::request, "one"},
+                                        {Type::request, "two"},
+                                        {Type::reply, "reply"},
+                                        {Type::client_fin, ""}}));
   ASSERT_EQ(sniffed.connections.size(), 1U);
   EXPECT_EQ(sniffed.connections[0].server, (Address{"172.16.0.1", 1883}));
   EXPECT_FALSE(sniffed.connections[0].is_incomplete);
@@ -60,7 +65,8 @@ TEST(Pcap, DatagramsStayApart) {
   PacketWriter writer({.server_port = 53, .datagrams = true});
   Bytes file = pcapng_header() + writer.data(Sender::client, "ask");
   for (const char* reply : {"a", ""}) file += writer.data(Sender::server, reply);
-  EXPECT_EQ(events_of(read_back(file)), (Events{{Type::open, ""}, {Type::request, "ask"}, {Type::reply, "a"}, {Type::reply, ""}}));
+  EXPECT_EQ(events_of(read_back(file)),
+            (Events{{Type::open, ""}, {Type::request, "ask"}, {Type::reply, "a"}, {Type::reply, ""}}));
 }
 
 TEST(Pcap, ADamagedFileIsAnError) {

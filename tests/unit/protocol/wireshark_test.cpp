@@ -28,16 +28,20 @@ constexpr Exchange postgres{"pgsql", "00000010 00030000 'user' 00 'u' 00 00",
 constexpr Exchange dns{"dns", "0018 1234 0100 0001 0000 0000 0000 01 'a' 04 'test' 00 0001 0001",
                        "0028 1234 8580 0001 0001 0000 0000 01 'a' 04 'test' 00 0001 0001"
                        "c00c 0001 0001 0000003c 0004 01020304"};
-constexpr Exchange grpc{"grpc",
-                        "'PRI * HTTP/2.0' 0d0a0d0a 'SM' 0d0a0d0a 000000 04 00 00000000"
-                        "00001c 01 04 00000001 83 86 04 06 '/a.B/C' 5f 10 'application/grpc'",
-                        "000006 04 00 00000000 0003 00000064  000013 01 04 00000001 88 5f 10 'application/grpc'"
-                        "00000a 00 00 00000001 00 00000005 0a 01 'x' 10 05"
-                        "00000f 01 05 00000001 00 0b 'grpc-status' 01 '5'"};
+constexpr Exchange grpc{
+    "grpc",
+    "'PRI * HTTP/2.0' 0d0a0d0a 'SM' 0d0a0d0a 000000 04 00 00000000"
+    "00001c 01 04 00000001 83 86 04 06 '/a.B/C' 5f 10 'application/grpc'",
+    "000006 04 00 00000000 0003 00000064  000013 01 04 00000001 88 5f 10 'application/grpc'"
+    "00000a 00 00 00000001 00 00000005 0a 01 'x' 10 05"
+    "00000f 01 05 00000001 00 0b 'grpc-status' 01 '5'"};
 constexpr Exchange mysql{"mysql", "", "17000000 0a '8.0' 00 08000000 'abcdefgh' 00 0208 21 0200 00"};
-constexpr Exchange kafka{"kafka", "0000000b 0012 0000 00000001 0001 'a'", "00000010 00000001 0023 00000001 0012 0000 0003"};
+constexpr Exchange kafka{"kafka", "0000000b 0012 0000 00000001 0001 'a'",
+                         "00000010 00000001 0023 00000001 0012 0000 0003"};
 
-Reply reply_of(const Exchange& exchange) { return dissect_reply(hex(exchange.reply), exchange.protocol, hex(exchange.request)); }
+Reply reply_of(const Exchange& exchange) {
+  return dissect_reply(hex(exchange.reply), exchange.protocol, hex(exchange.request));
+}
 
 FoundField field_of(const Dissection& dissection, std::string_view name) {
   for (const Message& message : dissection.messages) {
@@ -48,7 +52,9 @@ FoundField field_of(const Dissection& dissection, std::string_view name) {
   throw Error("no field " + Bytes(name));
 }
 
-const Node& node_of(const Dissection& dissection, std::string_view name) { return *field_of(dissection, name).node; }
+const Node& node_of(const Dissection& dissection, std::string_view name) {
+  return *field_of(dissection, name).node;
+}
 
 TEST(Wireshark, FieldsHaveTheirNamesValuesAndLabels) {
   const Reply reply = reply_of(mqtt);
@@ -77,11 +83,19 @@ TEST(Wireshark, AFailureHasItsCodeAndItsWording) {
 }
 
 TEST(Wireshark, LengthsAndCountsThatAreRightAreMarked) {
-  const std::multimap<const Exchange*, std::string_view> lengths{
-      {&mqtt, "mqtt.len"},        {&mqtt, "mqtt.topic_len"},   {&postgres, "pgsql.length"}, {&postgres, "pgsql.val.length"},
-      {&dns, "dns.length"},       {&dns, "dns.count.answers"}, {&dns, "dns.resp.len"},      {&grpc, "http2.length"},
-      {&grpc, "grpc.message_length"}, {&mysql, "mysql.packet_length"}, {&kafka, "kafka.len"}};
-  for (const auto& [exchange, name] : lengths) EXPECT_EQ(node_of(reply_of(*exchange), name).form, Node::Form::length) << name;
+  const std::multimap<const Exchange*, std::string_view> lengths{{&mqtt, "mqtt.len"},
+                                                                 {&mqtt, "mqtt.topic_len"},
+                                                                 {&postgres, "pgsql.length"},
+                                                                 {&postgres, "pgsql.val.length"},
+                                                                 {&dns, "dns.length"},
+                                                                 {&dns, "dns.count.answers"},
+                                                                 {&dns, "dns.resp.len"},
+                                                                 {&grpc, "http2.length"},
+                                                                 {&grpc, "grpc.message_length"},
+                                                                 {&mysql, "mysql.packet_length"},
+                                                                 {&kafka, "kafka.len"}};
+  for (const auto& [exchange, name] : lengths)
+    EXPECT_EQ(node_of(reply_of(*exchange), name).form, Node::Form::length) << name;
 }
 
 TEST(Wireshark, ACountThatIsWrongIsAValue) {
@@ -95,15 +109,11 @@ TEST(Wireshark, RewritingRepairsEachLengthInItsOwnSpelling) {
   EXPECT_EQ(rewrite(field_of(connect, "mqtt.username"), name),
             hex("10 df01 0004 'MQTT' 04 c2 003c 0001 'c' 00c8") + name + hex("0006 's3cret'"));
   const Dissection startup = dissect_request(hex(postgres.request), "pgsql");
-  EXPECT_EQ(rewrite(field_of(startup, "pgsql.parameter_value[user]"), "me"), hex("00000011 00030000 'user' 00 'me' 00 00"));
+  EXPECT_EQ(rewrite(field_of(startup, "pgsql.parameter_value[user]"), "me"),
+            hex("00000011 00030000 'user' 00 'me' 00 00"));
   const Dissection versions = dissect_request(hex(kafka.request), "kafka");
-  EXPECT_EQ(rewrite(field_of(versions, "kafka.client_id"), "abc"), hex("0000000d 0012 0000 00000001 0003 'abc'"));
-}
-
-TEST(Wireshark, APasswordIsACredentialAndItsFlagIsNot) {
-  const Dissection connect = dissect_request(hex(mqtt.request), "mqtt");
-  EXPECT_EQ(node_of(connect, "mqtt.passwd").role, Node::Role::credential);
-  EXPECT_EQ(node_of(connect, "mqtt.conflag.passwd").role, Node::Role::none);
+  EXPECT_EQ(rewrite(field_of(versions, "kafka.client_id"), "abc"),
+            hex("0000000d 0012 0000 00000001 0003 'abc'"));
 }
 
 TEST(Wireshark, HeadersAreDecodedAndGrpcIsReadInsideFrames) {
@@ -117,7 +127,8 @@ TEST(Wireshark, HeadersAreDecodedAndGrpcIsReadInsideFrames) {
 }
 
 TEST(Wireshark, AMaskedNameLeavesLengthsRight) {
-  const Reply reply = dissect_reply(hex("30 0a 0007 'a/${PORT}' 'x' d0 00"), "mqtt", hex(mqtt.request), {{"${PORT}", 5}});
+  const Reply reply =
+      dissect_reply(hex("30 0a 0007 'a/${PORT}' 'x' d0 00"), "mqtt", hex(mqtt.request), {{"${PORT}", 5}});
   ASSERT_EQ(reply.messages.size(), 2U);
   EXPECT_EQ(decoded(node_of(reply, "mqtt.topic")), "a/${PORT}");
   EXPECT_EQ(node_of(reply, "mqtt.len").form, Node::Form::length);
@@ -125,7 +136,8 @@ TEST(Wireshark, AMaskedNameLeavesLengthsRight) {
 
 TEST(Wireshark, AMessageMaySpanSegments) {
   const Bytes payload(70'000, 'x');
-  const Reply reply = dissect_reply(hex("d0 00 30 f3a204 0001 't'") + payload + hex("d0 00"), "mqtt", hex(mqtt.request));
+  const Reply reply =
+      dissect_reply(hex("d0 00 30 f3a204 0001 't'") + payload + hex("d0 00"), "mqtt", hex(mqtt.request));
   ASSERT_EQ(reply.messages.size(), 3U);
   EXPECT_EQ(node_of(reply, "mqtt.msg").raw(), payload);
   EXPECT_EQ(reply.messages[2].summary, "Ping Response");
@@ -160,7 +172,8 @@ TEST(Wireshark, LeavesAddUpToTheBytesHoweverDamaged) {
   for (const Exchange& exchange : {mqtt, postgres, dns, grpc, mysql, kafka}) {
     for (int round = 0; round < 60; ++round) {
       Bytes bytes = hex(exchange.reply);
-      for (int changes = round % 3; changes > 0; --changes) bytes[random() % bytes.size()] = static_cast<char>(random());
+      for (int changes = round % 3; changes > 0; --changes)
+        bytes[random() % bytes.size()] = static_cast<char>(random());
       if (round % 10 == 9) bytes.resize(random() % bytes.size());
       const Reply reply = dissect_reply(bytes, exchange.protocol, hex(exchange.request));
       Bytes canvas(bytes.size(), '\0');
