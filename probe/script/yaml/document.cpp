@@ -82,6 +82,8 @@ class Builder : public YAML::EventHandler {
       const std::size_t close = closing_quote(source_, first);
       if (close == npos) fail_unclosed_quote(source_, first);
       node.text = unquote(text_.substr(first + 1, close - first - 1), node.quote);
+    } else if (text_.substr(first).starts_with('>')) {
+      node.text = with_kept_line_ends(std::move(node.text), source_, first);
     }
     total_.bytes += node.text.size();
     finish();

@@ -124,6 +124,27 @@ Survey survey(const Source& source, std::size_t from, std::size_t to) {
   return seen;
 }
 
+Bytes with_kept_line_ends(Bytes folded, const Source& source, std::size_t header) {
+  const std::string_view text = source.text();
+  const std::string_view marks = text.substr(header, text.find_first_of(" \t\n", header) - header);
+  const std::size_t first_line = text.find('\n', header);
+  if (!marks.starts_with('>') || marks.find('+') == npos || first_line == npos) return folded;
+  const std::size_t digit = marks.find_first_of("123456789");
+  const std::size_t least = least_indent(source, header);
+  std::size_t indent = digit == npos ? npos : least - 1 + (marks[digit] - '0');
+  std::size_t line_ends = 0;
+  for (std::size_t at = first_line + 1; at < text.size();) {
+    const std::string_view line = text.substr(at, text.find('\n', at) - at);
+    const std::size_t blanks = std::min(line.find_first_not_of(' '), line.size());
+    if (blanks < line.size() && indent == npos) indent = std::max(blanks, least);
+    if (blanks < line.size() && blanks < indent) break;
+    at += line.size() + 1;
+    line_ends = (line.size() > indent ? 0 : line_ends) + (at <= text.size() ? 1 : 0);
+  }
+  folded.erase(folded.find_last_not_of('\n') + 1);
+  return folded.append(line_ends, '\n');
+}
+
 Bytes unquote(std::string_view typed, char quote) {
   Bytes out;
   const std::string_view special = quote == '"' ? "\n\\" : "\n'";

@@ -34,4 +34,8 @@ Survey survey(const Source& source, std::size_t from, std::size_t to);
 /// byte. yaml-cpp also garbles `\N` and `\_`, and loses a final line end.
 Bytes unquote(std::string_view typed, char quote);
 
+/// yaml-cpp drops the empty lines at the end of a `>+` block. This puts them back; any other scalar, whose
+/// first character is at `header`, stays as it is.
+Bytes with_kept_line_ends(Bytes folded, const Source& source, std::size_t header);
+
 }  // namespace wireprobe::yaml

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "probe/model/regex.hpp"
 #include "probe/model/text.hpp"
 
 namespace wireprobe::yaml {
@@ -48,6 +49,7 @@ Source::Source(std::string_view text, std::string path) : path_(std::move(path))
   }
   text_.append(text);
   check_characters();
+  check_fences();
 }
 
 void Source::check_characters() const {
@@ -74,6 +76,32 @@ void Source::check_characters() const {
   }
 }
 
+void Source::check_fences() const {
+  // Further in, an indented one may be the content of a `|` block.
+  static const Regex fence{R"((?:\A\s*|\n)(```|~~~))"};
+  if (const auto match = fence.search(text_)) {
+    fail(match->group.begin, "this is a Markdown fence, not YAML",
+         "Remove the fence lines around the script, and any text outside them.");
+  }
+}
+
+/// Such a space makes one word of a key and its value, which shows as some other fault on this line or the
+/// next.
+void Source::blame_odd_space(std::size_t offset) const {
+  static const Regex odd_space{R"((?m)^[^"'#\n]*?(?:^ *-|(?:^[ -]*|[{,] *)[\w.-]+:))"
+                               R"((\xc2\xa0|\xe2\x80[\x80-\x8b\xaf]|\xe3\x80\x80))"};
+  const std::size_t start = line_start(offset);
+  const std::string_view lines = std::string_view{text_}.substr(0, text_.find('\n', offset));
+  const std::size_t above = start == 0 ? 0 : std::min(start, text_.find_last_not_of(" \n", start - 1));
+  const auto match = odd_space.search(lines, line_start(above));
+  if (!match) return;
+  const auto code = static_cast<unsigned>(code_points(match->group.of(text_)).front());
+  const char* kind = code == 0xa0 || code == 0x202f ? "no-break" : "special";
+  throw_at(match->group.begin,
+           fmt::format("this is a {} space (U+{:04X}), where YAML needs a plain one", kind, code),
+           "Type it again. Text that was copied from a web page often holds more of them.");
+}
+
 std::size_t Source::line_number(std::size_t offset) const {
   return 1 + std::ranges::count(std::string_view{text_}.substr(0, offset), '\n');
 }
@@ -83,8 +111,13 @@ std::size_t Source::line_start(std::size_t offset) const {
 }
 
 void Source::fail(std::size_t offset, std::string_view problem, std::string_view advice) const {
+  offset = std::min(offset, text_.find_last_not_of('\n') + 1);
+  blame_odd_space(offset);
+  throw_at(offset, problem, advice);
+}
+
+void Source::throw_at(std::size_t offset, std::string_view problem, std::string_view advice) const {
   const std::string_view text = text_;
-  offset = std::min(offset, text.find_last_not_of('\n') + 1);
   const std::size_t start = line_start(offset);
   const std::size_t from =
       offset - start > excerpt_reach ? character_start(text, offset - excerpt_reach) : start;

@@ -21,6 +21,9 @@ class Source {
 
  private:
   void check_characters() const;
+  void check_fences() const;
+  void blame_odd_space(std::size_t offset) const;
+  [[noreturn]] void throw_at(std::size_t offset, std::string_view problem, std::string_view advice) const;
 
   std::string text_;
   std::string path_;

@@ -66,6 +66,8 @@ void fail_syntax(const Source& source, std::size_t from, std::size_t offset, std
   }
   if (const std::size_t first = text.find_first_not_of(' ', start); first != npos) {
     if (text[first] == '\t') source.fail(first, "YAML cannot be indented with tabs", "Use spaces.");
+    if (text.substr(first).starts_with("\u00a0"))
+      source.fail(first, "YAML cannot be indented with no-break spaces (U+00A0)", "Use plain ones.");
   }
   const auto* known = std::ranges::find_if(
       explanations, [&](const Explanation& entry) { return complaint.find(entry.complaint) != npos; });

@@ -58,7 +58,7 @@ TEST(ScriptErrors, NameTheKeyThatALookalikeResembles) {
   }
   EXPECT_EQ(advice(error_in(with_step("CLOSE: a"))), "Did you mean \"close\"?");
   EXPECT_EQ(advice(error_in("ignore: [{regex: a}]")),
-            "The nearest is \"preset\". Use bytes, kind or preset.");
+            "The nearest is \"preset\". Use bytes, field, unordered, kind or preset.");
 }
 
 TEST(ScriptErrors, AnUnclosedQuoteIsReportedWhereItOpens) {
@@ -102,6 +102,18 @@ TEST(ScriptErrors, InSteps) {
       {"{line: a, repeat: 0}", R"(4: "repeat" takes a whole number from 1 to 268435456)"},
       {"{send: [{send: ab, repeat: 99999999}], repeat: 99999999}",
        "4: this step sends more than the limit of 256 MiB"},
+      {"line:\u00a0PING", "4: this is a no-break space (U+00A0), where YAML needs a plain one"},
+      {"{conn:\u202fa, line: b}", "4: this is a no-break space (U+202F), where YAML needs a plain one"},
+      {"send:\u00a0\n\n      - line: a",
+       "4: this is a no-break space (U+00A0), where YAML needs a plain one"},
+      {"line: a\n```", "5: this is a Markdown fence, not YAML"},
+      {"http: /a", R"(4: "http" takes a method and a path)"},
+      {"{http: GET /, headers: {Accept: a, b}}", R"(4: the header "b" has no value)"},
+      {"{http: GET /, json: {a: 1}}", R"(4: "json" takes text, but has a mapping)"},
+      {"{http: GET /, json: a, body: b}", R"(4: "body" does not go with "json")"},
+      {"{line: a, json: b}", R"(4: "json" does not go with "line")"},
+      {"length: u8", R"(4: "length" needs the key "of")"},
+      {"{length: u8, plus: 255, of: a}", "4: the length 256 does not fit in u8"},
       {"hex: ff f", R"(4: "f" is not a pair of hex digits)"},
       {"file: /nonexistent", "4: cannot read /nonexistent: No such file or directory"},
       {"{line: a, then: fin}", R"(4: "then" cannot be "fin")"},

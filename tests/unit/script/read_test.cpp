@@ -76,6 +76,8 @@ TEST(Script, TextIsSentAsTyped) {
   EXPECT_EQ(sent_by("send: |\n      \"a\\xff\n      'b"), "\"a\\xff\n'b\n");
   EXPECT_EQ(sent_by("send: 'it''s\n      folded'"), "it's folded");
   EXPECT_EQ(sent_by("send: 'as PyYAML\n\n      writes it\n\n      '"), "as PyYAML\nwrites it\n");
+  EXPECT_EQ(sent_by("send: >+\n      a\n      b\n\n\n    conn: c"), "a b\n\n\n");
+  EXPECT_EQ(sent_by("send: >2+\n       a\n      b\n"), " a\nb\n\n");
   EXPECT_EQ(sent_by("send: !!str 5"), "5");
   EXPECT_EQ(sent_by("hex: 0xFF, 0d0a:00"), "\xff\r\n\0"s);
 }
