@@ -21,7 +21,8 @@ struct Field {
     text,         ///< It stands on the wire as it reads, at `inner`.
     coded,        ///< It reads otherwise: an address, a compressed DNS name, an HPACK header.
     bytes,        ///< Wireshark names it, and says no more.
-    unexplained,  ///< No field covers it.
+    unexplained,  ///< No field covers it. Its title says where it is: "before", "tag", "rest" or "other
+                  ///< bits".
   };
   /// For a number that rightly states a size.
   struct Length {

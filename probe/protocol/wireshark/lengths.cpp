@@ -30,6 +30,19 @@ std::optional<std::uint64_t> varint(std::string_view raw) {
   return cursor.is_whole() && cursor.at_end() ? std::optional(number) : std::nullopt;
 }
 
+/// How many of the first fields are groups like the first one, up to `most`.
+std::size_t run_length(Fields fields, std::uint64_t most) {
+  std::size_t run = 0;
+  while (run < std::min<std::uint64_t>(fields.size(), most) && fields[run].sort == Sort::group &&
+         fields[run].name == fields[0].name)
+    ++run;
+  return run;
+}
+
+bool is_run_of(std::uint64_t count, Fields fields) {
+  return count > 0 && run_length(fields, count + 1) == count;
+}
+
 class LengthMarker {
  public:
   LengthMarker(std::string_view wire, Span message) : wire_(wire), message_(message) {}
@@ -42,7 +55,7 @@ class LengthMarker {
       if (field.sort == Sort::group) {
         mark(field);
       } else if (field.sort == Sort::unexplained) {
-        if (field.mask == 0 && !later.empty()) mark_unexplained(field, later);
+        if (field.mask == 0 && !later.empty()) mark_unexplained(field, group, later);
       } else if (field.number && is_named_like_length(field.name)) {
         mark_length(field, group, later);
       } else if (field.number && is_named_like_count(field.name) &&
@@ -101,25 +114,17 @@ class LengthMarker {
     if (field.number == 0) field.length = Field::Length{};
   }
 
-  /// How many of the first fields are like the first one.
-  static std::size_t run_length(Fields fields) {
-    const auto other = std::ranges::find_if(fields, [&](const Field& field) {
-      return field.name != fields[0].name || field.sort != Sort::group;
-    });
-    return other - fields.begin();
-  }
-
-  void mark_unexplained(Field& field, Fields later) {
-    if (field.span.size() > 4) return;
-    const Field& next = later[0];
-    if (const auto spelling = spelling_of(field, next.span.size(), {});
-        spelling && next.sort != Sort::number && next.mask == 0) {
-      field.length = {next.span, *spelling};
-      field.number = next.span.size();
-    } else if (const std::size_t run = run_length(later); run > 0) {
-      // A compact array of Kafka's states one more.
-      if (spelling_of(field, run, {}) || varint(field.span.of(wire_)) == run + 1)
-        field.length = Field::Length{};
+  void mark_unexplained(Field& field, const Field& parent, Fields later) {
+    if (field.title == "tag" || field.span.size() > 4) return;
+    if (counts_records(field.span.of(wire_), later)) {
+      field.length = Field::Length{};
+      return;
+    }
+    const bool may_cover_next = later[0].sort != Sort::number && later[0].mask == 0;
+    for (const Span covers : {may_cover_next ? later[0].span : Span{},
+                              field.span.size() == 4 ? Span{field.span.end, parent.span.end} : Span{}}) {
+      if (const auto spelling = spelling_of(field, covers.size(), {}); spelling && covers.end > 0)
+        field.length = {covers, *spelling};
     }
   }
 
@@ -134,11 +139,11 @@ class LengthMarker {
     std::size_t groups = 0;
     for (const Field& other : later.first(std::min(later.size(), farthest_sibling))) {
       if (other.sort != Sort::group || groups++ < counted_groups) continue;
-      if (run_length(other.children) != field.number) break;
+      if (!is_run_of(*field.number, other.children)) break;
       ++counted_groups;
       return true;
     }
-    return run_length(later) == field.number;
+    return is_run_of(*field.number, later);
   }
 
   std::string_view wire_;
@@ -147,6 +152,13 @@ class LengthMarker {
 };
 
 }  // namespace
+
+bool counts_records(std::string_view bytes, Fields later) {
+  // A compact array of Kafka's states one more. Elsewhere a lone byte is more likely a tag.
+  if (bytes.size() == 1) return later[0].name.empty() && is_run_of(big_endian_number(bytes) - 1, later);
+  return bytes.size() <= 4 &&
+         (is_run_of(big_endian_number(bytes), later) || is_run_of(little_endian_number(bytes), later));
+}
 
 void mark_lengths(Field& message, std::string_view wire) { LengthMarker(wire, message.span).mark(message); }
 

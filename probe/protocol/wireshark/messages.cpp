@@ -36,7 +36,8 @@ const Field* find_leaf(const Field& field, Test test) {
 /// For a heading, which has none: what the names below it start with. "Answers" is `dns.resp`.
 std::string_view name_of(const Field& field) {
   if (!field.name.empty()) return field.name;
-  const Field* named = find_leaf(field, [](const Field& leaf) { return !leaf.name.empty(); });
+  const Field* named = find_leaf(
+      field, [](const Field& leaf) { return !leaf.name.empty() && leaf.sort != Sort::unexplained; });
   return named == nullptr ? "" : std::string_view(named->name).substr(0, named->name.rfind('.'));
 }
 
@@ -112,7 +113,9 @@ class MessageBuilder {
     node.naming = Node::Naming::absolute;
     node.key = name_of(field).empty() ? message_.name : name_of(field);
     if (field.sort == Sort::unexplained) {
-      node.key += " (" + field.title + ")";
+      // What follows another tag is of another type, and no finding of its own.
+      node.leads = field.title == "tag";
+      node.key += in_brackets(node.leads ? subject : "") + " (" + field.title + ")";
     } else if (field.name.empty() && !field.identity.empty() && !field.title.starts_with(field.identity)) {
       // A record below a heading is named by its data.
       node.naming = Node::Naming::detail;
@@ -121,7 +124,7 @@ class MessageBuilder {
       node.key = field.own_name;
     } else if (!field.identity.empty()) {
       node.key += in_brackets(field.identity);
-    } else if (field.name.find("value") != Bytes::npos) {
+    } else if (field.name.find("value") != Bytes::npos || last_part(field.name) == "field") {
       node.key += in_brackets(subject);
     }
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "probe/protocol/wireshark/lengths.hpp"
+
 namespace wireprobe::wireshark {
 namespace {
 
@@ -19,29 +21,49 @@ Field unexplained(Span span, const std::string& neighbour, std::string_view plac
   return {.sort = Sort::unexplained, .span = span, .name = neighbour, .title = std::string(place)};
 }
 
-/// Bytes ahead of a record, such as its tag, come and go with it.
-void add_bytes_before(Field& field, Span gap, std::vector<Field>& covered) {
-  if (field.sort == Sort::group && !field.identity.empty()) {
-    field.span.begin = gap.begin;
-  } else if (!field.identity.empty()) {
-    Field group{.span = {gap.begin, field.span.end},
-                .name = field.name,
-                .label = field.label,
-                .identity = field.identity};
-    group.children.push_back(std::move(field));
-    field = std::move(group);
-  } else {
-    covered.push_back(unexplained(gap, field.name, "before"));
-  }
+/// The part of a gap that belongs to the record after it: its key with the length, if it ends in those, or
+/// else all, as a tag. A count of the records belongs to none of them.
+std::size_t record_start(std::span<const Field> fields, Span gap, std::string_view wire) {
+  const Bytes& identity = fields[0].identity;
+  if (identity.empty() || counts_records(gap.of(wire), fields)) return gap.end;
+  const Bytes key = static_cast<char>(identity.size()) + identity;
+  return gap.of(wire).ends_with(key) ? gap.end - key.size() : gap.begin;
 }
 
-/// A text's length, where Wireshark counts it as part of the text, gets a place of its own.
-void leave_out_length(Field& text, std::string_view wire) {
-  const std::string_view tag = Span{text.span.begin, text.inner.begin}.of(wire);
-  if (std::ranges::all_of(tag, [](char byte) { return byte >= 'A' && byte <= 'z'; }) &&
-      text.inner.end < text.span.end)
-    return;
-  text.span.begin = text.inner.begin;
+void add_bytes_before(std::span<Field> fields, Span gap, Span parent, std::string_view wire,
+                      std::vector<Field>& covered) {
+  Field& field = fields[0];
+  const Span loose{gap.begin, record_start(fields, gap, wire)};
+  // A table's type and its length may be one gap.
+  const bool ends_in_length =
+      loose.size() > 4 && big_endian_number(wire.substr(loose.end - 4, 4)) == parent.end - loose.end;
+  const std::size_t cut = ends_in_length ? loose.end - 4 : loose.begin;
+  for (const Span part : {Span{loose.begin, cut}, Span{cut, loose.end}}) {
+    if (part.size() > 0) covered.push_back(unexplained(part, field.name, "before"));
+  }
+  if (loose.end == gap.end) return;
+  if (field.sort != Sort::group) {
+    Field record{.span = field.span,
+                 .name = field.name,
+                 .label = field.label,
+                 .identity = std::exchange(field.identity, {})};
+    record.children.push_back(std::move(field));
+    field = std::move(record);
+  }
+  field.children.insert(field.children.begin(), unexplained({loose.end, gap.end}, field.name, "tag"));
+  field.span.begin = loose.end;
+}
+
+/// Wireshark may count a text's length as part of it, and may leave its NUL out. Here it is the other way
+/// round.
+void reframe_text(Field& text, std::size_t room_end, std::string_view wire) {
+  const bool has_nul = text.inner.end < text.span.end;
+  const bool has_tag =
+      has_nul && std::ranges::all_of(Span{text.span.begin, text.inner.begin}.of(wire), is_letter);
+  if (!has_tag) text.span.begin = text.inner.begin;
+  if (!has_nul && text.span.end + 1 == room_end && wire[text.span.end] == '\0' &&
+      last_word(text.name) == "name")
+    ++text.span.end;
 }
 
 }  // namespace
@@ -74,14 +96,17 @@ void cover_all_bytes(Field& message, std::string_view wire) {
   std::size_t done = message.span.begin;
   std::uint64_t known_bits = 0;
   for (auto child = message.children.begin(); child != message.children.end(); ++child) {
-    if (child->sort == Sort::text) leave_out_length(*child, wire);
-    if (child->span.begin > done) add_bytes_before(*child, {done, child->span.begin}, covered);
+    const auto next = std::next(child);
+    const bool is_last = next == message.children.end();
+    if (child->sort == Sort::text) reframe_text(*child, is_last ? message.span.end : next->span.begin, wire);
+    if (child->span.begin > done)
+      add_bytes_before({child, message.children.end()}, {done, child->span.begin}, message.span, wire,
+                       covered);
     if (child->sort == Sort::group) cover_all_bytes(*child, wire);
     const Span span = covered.emplace_back(std::move(*child)).span;
     done = span.end;
     known_bits |= covered.back().mask;
-    const auto next = std::next(child);
-    if (known_bits == 0 || (next != message.children.end() && next->span == span)) continue;
+    if (known_bits == 0 || (!is_last && next->span == span)) continue;
     const std::uint64_t other_bits =
         ~std::exchange(known_bits, 0) & ~std::uint64_t{0} >> (64 - 8 * span.size());
     if (const std::uint64_t set = big_endian_number(span.of(wire)) & other_bits; set != 0) {

@@ -40,7 +40,10 @@ Bytes identity_of(const Field& group) {
                                                     : child.value;
     identity += (identity.empty() ? "" : " ") + word;
   }
-  return identity.empty() && group.name.empty() ? group.title.substr(0, group.title.find(',')) : identity;
+  if (!identity.empty()) return identity;
+  if (group.name.empty()) return group.title.substr(0, group.title.find(','));
+  const bool is_entry = last_part(group.name) == "field" && group.title.ends_with(')');
+  return is_entry ? group.title.substr(0, group.title.find(" (")) : "";
 }
 
 /// Places the fields of one `<proto>` on the wire, given where its offsets count from.
@@ -135,8 +138,10 @@ class Placer {
       return std::nullopt;
     read_value(field, element, span->of(wire_));
     // An entry of an AMQP table is "product (string): RabbitMQ".
-    if (claimed_bytes(element).empty() && span->size() > 0 && field.label != field.title)
+    if (claimed_bytes(element).empty() && span->size() > 0 && field.label != field.title) {
+      field.sort = Sort::coded;
       field.identity = field.title.substr(0, field.title.find(" ("));
+    }
     return field;
   }
 

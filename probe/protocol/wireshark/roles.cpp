@@ -50,7 +50,8 @@ bool is_status(const Field& leaf) {
 
 bool tells_of_failure(const Field& leaf) {
   if (leaf.length || leaf.sort == Sort::unexplained) return false;
-  if (is_enumerated(leaf) && sounds_wrong(leaf.label)) return true;
+  if (is_enumerated(leaf) && leaf.label.starts_with("Failure")) return true;
+  if (is_enumerated(leaf) && sounds_wrong(leaf.label) && is_status(leaf)) return true;
   const std::uint64_t number = number_of(leaf).value_or(0);
   if (number == 0 || sounds_well(leaf.label)) return false;
   if (is_error_code(leaf)) return number != 200 || is_enumerated(leaf);

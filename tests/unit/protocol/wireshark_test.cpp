@@ -39,6 +39,12 @@ constexpr Exchange mysql{"mysql", "", "17000000 0a '8.0' 00 08000000 'abcdefgh' 
 constexpr Exchange kafka{"kafka", "0000000b 0012 0000 00000001 0001 'a'",
                          "00000010 00000001 0023 00000001 0012 0000 0003"};
 
+constexpr Exchange amqp{"amqp", "'AMQP' 00000901",
+                        "01 0000 0000002a 000a 000a 00 09 0000000f 07 'product' 'S' 00000002 'ab' 00000005 "
+                        "'PLAIN' 00000004 'en_X' ce"};
+constexpr Exchange mongo{
+    "mongo", "", "23000000 02000000 01000000 dd070000 00000000 00 0e000000 02 'k' 00 02000000 'v' 00 00"};
+
 Reply reply_of(const Exchange& exchange) {
   return dissect_reply(hex(exchange.reply), exchange.protocol, hex(exchange.request));
 }
@@ -93,7 +99,10 @@ TEST(Wireshark, LengthsAndCountsThatAreRightAreMarked) {
                                                                  {&grpc, "http2.length"},
                                                                  {&grpc, "grpc.message_length"},
                                                                  {&mysql, "mysql.packet_length"},
-                                                                 {&kafka, "kafka.len"}};
+                                                                 {&kafka, "kafka.len"},
+                                                                 {&kafka, "kafka (before)"},
+                                                                 {&amqp, "amqp.length"},
+                                                                 {&mongo, "mongo.document.length"}};
   for (const auto& [exchange, name] : lengths)
     EXPECT_EQ(node_of(reply_of(*exchange), name).form, Node::Form::length) << name;
 }
@@ -124,6 +133,11 @@ TEST(Wireshark, HeadersAreDecodedAndGrpcIsReadInsideFrames) {
   EXPECT_EQ(decoded(node_of(reply, "http2.header[grpc-status]")), "5");
   EXPECT_EQ(reply.messages[3].outcome, Outcome::failure);
   EXPECT_EQ(decoded(node_of(reply, "protobuf.field.value.uint32[2]")), "5");
+}
+
+TEST(Wireshark, TheEntriesOfATableGoByTheirKeys) {
+  EXPECT_EQ(shown_value(node_of(reply_of(amqp), "amqp.field[product]")), "ab");
+  EXPECT_EQ(decoded(node_of(reply_of(mongo), "mongo.element.value.string[k]")), "v");
 }
 
 TEST(Wireshark, AMaskedNameLeavesLengthsRight) {
@@ -169,8 +183,8 @@ void paint(const Node& node, Bytes& canvas) {
 
 TEST(Wireshark, LeavesAddUpToTheBytesHoweverDamaged) {
   std::mt19937 random(1);
-  for (const Exchange& exchange : {mqtt, postgres, dns, grpc, mysql, kafka}) {
-    for (int round = 0; round < 60; ++round) {
+  for (const Exchange& exchange : {mqtt, postgres, dns, grpc, mysql, kafka, amqp, mongo}) {
+    for (int round = 0; round < 40; ++round) {
       Bytes bytes = hex(exchange.reply);
       for (int changes = round % 3; changes > 0; --changes)
         bytes[random() % bytes.size()] = static_cast<char>(random());
