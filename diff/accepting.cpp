@@ -59,9 +59,13 @@ Bytes outline_of(Bytes did) {
 /// The entries of accepted.yaml, indexed so that looking a place up costs the same however many there are.
 class AcceptedIndex {
  public:
+  struct Listed {
+    const Acceptance* entry = nullptr;
+    const AcceptedContent* content = nullptr;
+  };
   struct Match {
     std::vector<const Acceptance*> accepting;
-    std::vector<const Acceptance*> outdated;  ///< They name the place, with other content.
+    std::vector<Listed> outdated;  ///< They name the place, with other content.
   };
 
   /// With `ignoring_places`, every content counts as accepted everywhere.
@@ -85,10 +89,6 @@ class AcceptedIndex {
   }
 
  private:
-  struct Listed {
-    const Acceptance* entry = nullptr;
-    const AcceptedContent* content = nullptr;
-  };
   using Field = std::pair<Kind, Bytes>;
   struct Anywhere {
     std::multimap<Bytes, Listed> by_text;
@@ -120,7 +120,11 @@ class AcceptedIndex {
       const auto [entry, content] = known->second;
       const bool holds = covers(*content, deeds) ||
                          (has_noise(deeds) && covers(*content, contents_.deeds(place, Spelling::format_1)));
-      (holds ? match.accepting : match.outdated).push_back(entry);
+      if (holds) {
+        match.accepting.push_back(entry);
+      } else {
+        match.outdated.push_back(known->second);
+      }
     }
   }
 
@@ -208,9 +212,10 @@ void apply_acceptances(const Recording& recording, const CompareOptions& options
         continue;
       }
       still_showing.insert(finding.id);
-      for (const Acceptance* entry : outdated) still_showing.insert(entry->id);
-      place.changed = !outdated.empty();
-      if (place.changed) comparison.changed.push_back(place.probe);
+      if (outdated.empty()) continue;
+      for (const auto& listed : outdated) still_showing.insert(listed.entry->id);
+      place.accepted_as = outdated.front().content->deeds;
+      comparison.changed.push_back(place.probe);
     }
     finding.accepted = std::ranges::all_of(finding.occurrences, &Occurrence::accepted);
   }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "probe/model/acceptance.hpp"
 #include "probe/model/basics.hpp"
 #include "probe/model/kind.hpp"
 
@@ -66,8 +67,8 @@ struct Occurrence {
   Bytes topic;              ///< The subject, less indexes and data.
   /// It has the same cause as another place of its finding, as "Connection: close" has with closing.
   bool is_consequence = false;
-  std::string accepted_by;  ///< The id of the entry of accepted.yaml.
-  bool changed = false;     ///< This place was accepted, but with other content.
+  std::string accepted_by;        ///< The id of the entry of accepted.yaml.
+  std::vector<Deed> accepted_as;  ///< If this place was accepted with other content, that content.
 };
 
 struct Finding {

@@ -12,11 +12,12 @@ class FindingsById {
  public:
   explicit FindingsById(const Comparison& comparison);
 
-  bool has(std::string_view prefix) const;
   /// Throws Error, with the ids to choose from, if there is no such finding or more than one.
   const Finding& find(std::string_view prefix) const;
 
  private:
+  bool has(std::string_view prefix) const;
+
   const Comparison& comparison_;
   std::map<std::string_view, const Finding*> by_id_;
 };

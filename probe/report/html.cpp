@@ -6,6 +6,7 @@
 #include "probe/report/report.hpp"
 #include "probe/report/view/document.hpp"
 #include "probe/report/view/finding_view.hpp"
+#include "probe/report/view/sent.hpp"
 #include "probe/report/view/wording.hpp"
 
 namespace wireprobe {
@@ -21,6 +22,7 @@ constexpr std::string_view filter_script =
 constexpr std::size_t page_width = 132;  // In characters, shared by a finding's columns.
 constexpr std::size_t earlier_steps = 6;
 constexpr std::size_t later_steps = 2;
+constexpr std::size_t whole_request_rows = 4;
 
 /// Safe in an element and in a quoted attribute.
 std::string html(std::string_view text) {
@@ -38,7 +40,30 @@ std::string html(std::string_view text) {
 }
 
 std::string_view class_of(Tone tone) {
-  return names("plain", "data", "marked", "faint", "remark", "good", "bad")[static_cast<std::size_t>(tone)];
+  switch (tone) {
+    case Tone::plain: return "plain";
+    case Tone::data: return "data";
+    case Tone::marked: return "marked";
+    case Tone::faint: return "faint";
+    case Tone::remark: return "remark";
+    case Tone::good: return "good";
+    case Tone::bad: return "bad";
+  }
+  return "";
+}
+
+std::string_view class_of(Card::Topic topic) {
+  switch (topic) {
+    case Card::Topic::trouble: return "trouble";
+    case Card::Topic::finding: return "finding";
+    case Card::Topic::accepted: return "accepted";
+    case Card::Topic::failed_case: return "failed-case";
+    case Card::Topic::survivors: return "survivors";
+    case Card::Topic::verdict: return "verdict";
+    case Card::Topic::notes:
+    case Card::Topic::waits: return "notes";
+  }
+  return "";
 }
 
 std::string preformatted(const Lines& lines, std::string_view classes) {
@@ -111,10 +136,11 @@ std::string transcript_table(const FindingView& view) {
     out += fmt::format(R"(<tbody><tr><td></td><td class="faint" colspan="{}">{}</td></tr></tbody>)", count,
                        count_of(steps, noun));
   };
+  const Transcript* transcript = view.groups.empty() ? nullptr : view.groups.front().transcript;
   left_out(first, "earlier step");
   for (std::size_t step = first; step < end; ++step) {
     const std::string sent = text_and_hex({page_width - 8, step == own ? 12U : 4U}, [&](Frame frame) {
-      return describe_step(view.probe, step, frame);
+      return describe_step(view.probe, step, {frame, transcript, whole_request_rows});
     });
     out += fmt::format(
         R"(<tbody class="{}"><tr class="sent"><th rowspan="2">{}</th><td colspan="{}">{}</td></tr><tr>)",
@@ -129,25 +155,22 @@ std::string transcript_table(const FindingView& view) {
 std::string finding_body(const Report& report, const Card& card) {
   const FindingView view{report, *card.finding};
   std::vector<Row> facts = card.extras;
-  if (view.finding.kind == Kind::expectation) facts.insert(facts.begin(), card.input.back());
+  if (view.place.kind == Kind::expectation) facts.insert(facts.begin(), card.input.back());
   if (!view.probe.note.empty()) facts.push_back({"note", wrap(view.probe.note, page_width)});
   if (const auto probes = probes_of(report.recording, view.finding); probes.size() > 1) {
     facts.push_back({"probes", wrap(one_line(listing(probes, 50)), page_width - 16)});
   }
   if (!report.rerun.empty())
     facts.push_back({"reproduce", {{{rerun_command(report, view.finding), Tone::data}}}});
-  return fmt::format("<p>{}.</p>\n", meaning_of(view.finding.kind)) + transcript_table(view) +
-         rows_table(all_rows({.rows = facts}));
+  return fmt::format("<p><code>{}</code> {}.</p>\n", html(card.summary), meaning_of(view.place.kind)) +
+         transcript_table(view) + rows_table(all_rows({.rows = facts}));
 }
 
 std::string card_section(const Report& report, const Card& card) {
-  constexpr auto topics =
-      names("trouble", "finding", "accepted", "failed-case", "survivors", "verdict", "notes");
   const bool is_finding = card.finding != nullptr;
   return fmt::format("<section class=\"{}\"{}>\n<h2>{} <small>{}</small></h2>\n{}</section>\n",
-                     topics[static_cast<std::size_t>(card.topic)],
-                     is_finding ? fmt::format(R"( id="{}")", html(card.title)) : "", html(card.title),
-                     html(card.subtitle),
+                     class_of(card.topic), is_finding ? fmt::format(R"( id="{}")", html(card.title)) : "",
+                     html(card.title), html(card.subtitle),
                      is_finding ? finding_body(report, card) : rows_table(all_rows(card)));
 }
 
@@ -156,13 +179,16 @@ std::string grid_table(const Grid& grid) {
   std::string out =
       fmt::format(R"(<div class="scroll"><table class="grid"><caption>{}</caption><thead><tr><th>{}</th>)",
                   html(grid.caption), html(grid.corner));
+  if (grid.rows.front().finding != nullptr) out += "<th>about</th>";
   for (const std::string& column : grid.columns) out += fmt::format("<th>{}</th>", html(column));
   out += "</tr></thead><tbody>\n";
   for (const auto& row : grid.rows) {
-    out += row.finding == nullptr
-               ? fmt::format("<tr><th>{}</th>", html(row.label))
-               : fmt::format(R"(<tr data-finding="{0}"><th><a href="#{0}">{0}</a> <small>{1}</small></th>)",
-                             html(row.label), html(row.aside));
+    out +=
+        row.finding == nullptr
+            ? fmt::format("<tr><th>{}</th>", html(row.label))
+            : fmt::format(
+                  R"(<tr data-finding="{0}"><th><a href="#{0}">{0}</a></th><th><code>{1}</code> <small>{2}</small></th>)",
+                  html(row.label), html(row.about), html(row.aside));
     for (const Grid::Cell& cell : row.cells) {
       const std::string colour = !cell.group        ? std::string{class_of(cell.tone)}
                                  : *cell.group == 0 ? "group-0"

@@ -11,6 +11,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+constexpr std::size_t summary_width = 200;
+
 /// Bytes that are not UTF-8 cannot be a JSON string, so they are spelt with `\xHH`.
 Json text(std::string_view bytes) { return is_utf8(bytes) ? std::string{bytes} : printable(bytes); }
 
@@ -73,6 +75,10 @@ class ProbeWriter {
     if (!entry.died.empty()) add("died", text(entry.died));
     if (!entry.datagrams.empty()) add("datagrams", entry.datagrams);
     if (entry.status) add("status", *entry.status);
+    if (entry.after) add("after_ms", entry.after->count());
+    if (!entry.alert.empty()) add("alert", text(entry.alert));
+    if (!entry.remarks.empty()) add("remarks", array_of(entry.remarks, text));
+    if (entry.sent) add("sent_hex", to_hex(*entry.sent));
     if (!entry.unmet.empty()) add("unmet", array_of(entry.unmet, text));
     out_ += '}';
   }
@@ -80,29 +86,56 @@ class ProbeWriter {
   std::string& out_;
 };
 
-Json finding_json(const Recording& recording, const Finding& finding) {
-  const auto names = [&](const std::vector<std::size_t>& servers) {
-    return array_of(server_names(recording, servers), text);
-  };
-  const Occurrence& place = finding.occurrences.front();
+Json names_json(const Recording& recording, const std::vector<std::size_t>& servers) {
+  return array_of(server_names(recording, servers), text);
+}
+
+Json place_json(const Recording& recording, const Occurrence& place) {
   const Probe& probe = recording.probes[place.probe];
+  Json json{
+      {"probe", text(probe.name)}, {"step", step_number(probe, place.step)}, {"conn", text(place.conn)}};
+  if (place.step < probe.setup_steps) json["setup"] = true;
+  return json;
+}
+
+Json groups_json(const Recording& recording, const Occurrence& place) {
+  return array_of(place.groups, [&](const Group& group) {
+    return Json{{"servers", names_json(recording, group.servers)},
+                {"label", text(group.label.substr(0, 400))}};
+  });
+}
+
+Json content_json(const Report& report, const Content& content) {
+  const Occurrence& first = content.first();
+  Json json{{"kind", name_of(first.kind)}};
+  if (!first.subject.empty()) json["subject"] = text(first.subject);
+  json["summary"] = summary_of(report, first, first, summary_width);
+  json["groups"] = groups_json(report.recording, first);
+  json["accepted"] = first.accepted;
+  json["places"] =
+      array_of(content.places, [&](const Occurrence* place) { return place_json(report.recording, *place); });
+  return json;
+}
+
+Json finding_json(const Report& report, const Finding& finding) {
+  const Recording& recording = report.recording;
+  const Occurrence& place = finding.occurrences.front();
   Json json{{"id", text(finding.id)},
             {"kind", name_of(finding.kind)},
-            {"groups", array_of(finding.groups, names)},
+            {"summary", summary_of(report, place, place, summary_width)},
+            {"groups",
+             array_of(finding.groups, [&](const auto& servers) { return names_json(recording, servers); })},
             {"probes", array_of(probes_of(recording, finding), text)},
             {"accepted", finding.accepted},
             {"confirmed", finding.confirmed}};
   if (!finding.subject.empty()) json["subject"] = text(finding.subject);
   if (finding.accepted) json["why"] = text(finding.why);
+  if (!place.accepted_as.empty()) json["changed"] = true;
   if (!finding.advice.empty()) json["advice"] = text(finding.advice);
-  json["example"] = {{"probe", text(probe.name)},
-                     {"step", step_number(probe, place.step)},
-                     {"conn", text(place.conn)},
-                     {"groups", array_of(place.groups, [&](const Group& group) {
-                        return Json{{"servers", names(group.servers)},
-                                    {"label", text(group.label.substr(0, 400))}};
-                      })}};
-  if (place.step < probe.setup_steps) json["example"]["setup"] = true;
+  json["example"] = place_json(recording, place);
+  json["example"]["groups"] = groups_json(recording, place);
+  json["contents"] = array_of(contents_of(recording, finding),
+                              [&](const Content& content) { return content_json(report, content); });
   return json;
 }
 
@@ -152,7 +185,7 @@ Json summary_json(const Report& report) {
   Json json{{"format", 1}, {"status", exit_status(report)}, {"servers", array_of(recording.servers, text)}};
   if (!report.reference.empty()) json["reference"] = text(report.reference);
   json["findings"] = array_of(report.comparison.findings,
-                              [&](const Finding& finding) { return finding_json(recording, finding); });
+                              [&](const Finding& finding) { return finding_json(report, finding); });
   json["trouble"] = array_of(recording.trouble, [](const Trouble& trouble) {
     return Json{{"server", text(trouble.server)}, {"message", text(trouble.message)}};
   });
@@ -167,6 +200,7 @@ Json summary_json(const Report& report) {
   for (const auto& [server, program] : report.programs)
     json["programs"][text(server).get<std::string>()] = text(program);
   json["notes"] = array_of(report.notes, text);
+  json["waits"] = array_of(report.waits, text);
   return json;
 }
 

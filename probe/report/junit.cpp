@@ -108,9 +108,10 @@ void add_mutants(const Report& report, Suite& suite) {
 }  // namespace
 
 std::string render_junit(const Report& report) {
-  const Document document = describe(
-      report,
-      {.frame = {.width = Screen{plain_text, label_width}.row_width(), .rows = 8}, .earlier_steps = 8});
+  const Document document =
+      describe(report, {.frame = {.width = Screen{plain_text, label_width}.row_width(), .rows = 8},
+                        .earlier_steps = 8,
+                        .whole_request_rows = 4});
   pugi::xml_document xml;
   pugi::xml_node declaration = xml.append_child(pugi::node_declaration);
   declaration.append_attribute("version") = "1.0";
@@ -127,11 +128,13 @@ std::string render_junit(const Report& report) {
       suite.add("error", "trouble", card.subtitle.empty() ? card.title : card.title + " " + card.subtitle,
                 message.empty() ? "" : text_of(message.front()), card_text(card));
     } else if (card.topic == Card::Topic::finding) {
-      suite.add("failure", "findings", card.title, card.title + " " + card.subtitle, card_text(card));
+      suite.add("failure", "findings", card.title,
+                (card.summary.empty() ? card.title : card.summary) + ", " + card.subtitle, card_text(card));
     } else if (card.topic == Card::Topic::accepted) {
       suite.add("skipped", "findings", card.title, "accepted: " + one_line(card.finding->why),
                 card_text(card));
-    } else if (card.topic == Card::Topic::verdict || card.topic == Card::Topic::notes) {
+    } else if (card.topic == Card::Topic::verdict || card.topic == Card::Topic::notes ||
+               card.topic == Card::Topic::waits) {
       output += "\n" + card_text(card);
     }
   }

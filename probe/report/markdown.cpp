@@ -78,12 +78,15 @@ std::string table_head(const std::vector<std::string>& cells) {
 }
 
 std::string grid_table(const Grid& grid) {
+  const bool has_findings = grid.rows.front().finding != nullptr;
   std::vector<std::string> head{grid.corner};
+  if (has_findings) head.emplace_back("about");
   for (const std::string& column : grid.columns) head.push_back(prose(column));
   std::string out = table_head(head);
   for (const auto& row : grid.rows) {
     std::vector<std::string> cells{prose(row.label) +
                                    (row.finding != nullptr && row.finding->accepted ? " (accepted)" : "")};
+    if (has_findings) cells.push_back(row.about.empty() ? prose(row.aside) : code(row.about));
     for (const Grid::Cell& each : row.cells) {
       cells.push_back(prose(each.brief) + (each.detail.empty() ? "" : " " + code(each.detail)));
     }
@@ -105,6 +108,7 @@ std::string card_section(const Report& report, const Card& card) {
       fmt::format("## {}\n\n", prose(card.title + (card.subtitle.empty() ? "" : " " + card.subtitle)));
   if (card.topic == Card::Topic::trouble) return out + rows_block(card.rows);
   if (card.finding != nullptr) out += fmt::format("{}.\n\n", meaning_of(card.finding->kind));
+  if (!card.summary.empty()) out += block(card.summary + "\n", "text");
   if (!card.input.empty()) out += rows_block(card.input);
   out += card.finding != nullptr                  ? table_head({"server", "answer"})
          : card.topic == Card::Topic::survivors   ? table_head({"place", "change"})
@@ -122,8 +126,10 @@ std::string card_section(const Report& report, const Card& card) {
 }  // namespace
 
 std::string render_markdown(const Report& report) {
-  const Document document =
-      describe(report, {.frame = {.width = 100, .rows = 16}, .earlier_steps = 20, .earlier_rows = 16});
+  const Document document = describe(report, {.frame = {.width = 100, .rows = 16},
+                                              .earlier_steps = 20,
+                                              .earlier_rows = 16,
+                                              .whole_request_rows = 8});
   std::string out = fmt::format("# wireprobe: {}\n\n", prose(document.headline));
   if (!document.grid.rows.empty()) out += grid_table(document.grid);
   for (const Card& card : document.cards) out += card_section(report, card);

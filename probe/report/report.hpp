@@ -62,6 +62,7 @@ struct Report {
   std::string reference;
   std::map<std::string, std::string> programs;  ///< The executable behind each server, where known.
   std::vector<std::string> notes;
+  std::vector<std::string> waits;  ///< For each server that was slow to probe: why, and what would cure it.
   std::vector<std::string> rerun;  ///< The words of a command that repeats the run, given `--only PROBE`.
   std::vector<Verdict> verdicts;
   std::vector<Check> checks;
@@ -81,6 +82,9 @@ std::string render_json(const Report& report);
 std::string render_junit(const Report& report);
 std::string render_markdown(const Report& report);
 std::string render_html(const Report& report);
+
+/// Every content and every place of one finding, for `show`.
+std::string render_finding(const Report& report, const Finding& finding, TerminalStyle style);
 
 /// What `accept` took: every content of each finding, a line for each.
 std::string render_accepted(const Report& report, std::span<const Finding* const> findings, bool everywhere,

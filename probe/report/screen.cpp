@@ -14,7 +14,16 @@ constexpr std::string_view gap = "  ";
 
 /// Marks are in reverse video, so that a marked space shows.
 std::string_view colour_of(Tone tone) {
-  return names("", "", "7;33", "2", "36", "32", "31")[static_cast<std::size_t>(tone)];
+  switch (tone) {
+    case Tone::plain:
+    case Tone::data: return "";
+    case Tone::marked: return "7;33";
+    case Tone::faint: return "2";
+    case Tone::remark: return "36";
+    case Tone::good: return "32";
+    case Tone::bad: return "31";
+  }
+  return "";
 }
 
 std::string_view colour_of(const Grid::Cell& cell) {
@@ -91,6 +100,7 @@ void Screen::row(const Row& row) {
 void Screen::card(const Card& card) {
   const bool is_trouble = card.topic == Card::Topic::trouble;
   heading(card.title, card.subtitle, is_trouble ? Tone::bad : Tone::plain);
+  if (!card.summary.empty()) row({"about", wrap(card.summary, row_width())});
   for (const Row* each : all_rows(card)) {
     if (!is_trouble) {
       row(*each);
@@ -153,8 +163,13 @@ void Screen::grid(const Grid& grid) {
           .append(paint(cell.brief, colour_of(cell)))
           .append(padding(columns(cell.brief), widths[index]));
     }
-    if (used + 8 <= style_.width)
-      text.append(gap).append(paint(shorten(row.aside, style_.width - used), colour_of(Tone::faint)));
+    // The field is shown even if the row then wraps. The probe is named only where there is room.
+    const std::size_t room = std::max(style_.width, used + 24) - used;
+    const std::string about = shorten(row.about, std::max<std::size_t>(room, 40));
+    text.append(gap).append(about);
+    if (about.empty()) text += paint(shorten(row.aside, room), colour_of(Tone::faint));
+    if (!about.empty() && columns(about) + gap.size() + columns(row.aside) <= room)
+      text.append(gap).append(paint(row.aside, colour_of(Tone::faint)));
     put(std::move(text));
   }
 }

@@ -26,6 +26,7 @@ std::string render_terminal(const Report& report, TerminalStyle style) {
   const Tone tone = status == 2 ? Tone::bad : status == 0 ? Tone::good : Tone::plain;
   screen.heading(document.headline, {}, tone);
   for (const Card& card : document.cards) {
+    if (card.topic == Card::Topic::waits) continue;
     screen.blank_line();
     if (card.topic == Card::Topic::accepted) {
       screen.heading(card.title, card.subtitle, Tone::faint);
@@ -34,10 +35,15 @@ std::string render_terminal(const Report& report, TerminalStyle style) {
       screen.card(card);
     }
   }
-  if (document.grid.rows.empty()) return screen.take();
-  screen.blank_line();
-  screen.grid(document.grid);
-  if (status == 2) {  // By now the headline may have scrolled away.
+  if (!document.grid.rows.empty()) {
+    screen.blank_line();
+    screen.grid(document.grid);
+  }
+  if (!report.waits.empty()) {
+    screen.blank_line();
+    screen.card(document.cards.back());
+  }
+  if (status == 2 && !document.grid.rows.empty()) {  // By now the headline may have scrolled away.
     screen.blank_line();
     screen.heading(document.headline, {}, tone);
   }

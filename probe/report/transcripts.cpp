@@ -6,6 +6,7 @@
 #include "probe/report/report.hpp"
 #include "probe/report/screen.hpp"
 #include "probe/report/view/finding_view.hpp"
+#include "probe/report/view/sent.hpp"
 #include "probe/report/view/wording.hpp"
 
 namespace wireprobe {
@@ -20,9 +21,11 @@ struct Variant {
   std::vector<std::string> who;
 };
 
+std::string delay_of(const Entry& entry) { return entry.after ? delay_words(*entry.after) : ""; }
+
 bool alike(const Entry& one, const Entry& other) {
   return one.bytes == other.bytes && one.datagrams == other.datagrams &&
-         outcome_words(one, true) == outcome_words(other, true);
+         outcome_words(one, true) == outcome_words(other, true) && delay_of(one) == delay_of(other);
 }
 
 std::vector<std::string> connections_in(const std::vector<Capture>& captures, std::size_t step) {
@@ -56,6 +59,28 @@ std::vector<Variant> variants_of(const Recording& recording, std::size_t probe, 
   return variants;
 }
 
+/// One row, unless the servers were sent different bytes, such as the token that each had given out.
+std::vector<Row> sent_rows(const Recording& recording, std::size_t index, std::size_t step,
+                           std::size_t width) {
+  const Probe& probe = recording.probes[index];
+  std::vector<std::optional<Bytes>> payloads;
+  std::vector<Row> rows;
+  for (std::size_t server = 0; server < recording.servers.size(); ++server) {
+    const auto& samples = recording.captures[index][server].samples;
+    if (samples.empty()) continue;
+    const Seen seen{samples.front(), step, probe.steps[step].conn};
+    const std::size_t known = std::ranges::find(payloads, seen.entry().sent) - payloads.begin();
+    if (known == payloads.size()) {
+      payloads.push_back(seen.entry().sent);
+      rows.push_back({"sent to", describe_step(probe, step, {{width, most_rows}, samples.data()})});
+    }
+    rows[known].label += " " + one_line(recording.servers[server]);
+  }
+  if (rows.empty()) rows.push_back({.lines = describe_step(probe, step, {{width, most_rows}})});
+  if (rows.size() == 1) rows.front().label = probe.steps[step].action == Action::send ? "sent" : "client";
+  return rows;
+}
+
 /// Each variant is marked against the first, and the first against the second.
 std::vector<Row> variant_rows(const std::vector<Variant>& variants, const Probe& probe, std::size_t width) {
   const bool hex =
@@ -67,6 +92,7 @@ std::vector<Row> variant_rows(const std::vector<Variant>& variants, const Probe&
     const Entry& rival = variants[rows.empty() ? 1 % variants.size() : 0].seen.entry();
     Lines lines = excerpt(entry.bytes, differing_parts(entry.bytes, rival.bytes), {width, most_rows, hex});
     add_remark(lines, {outcome_words(entry, entry.end != rival.end), Tone::remark}, width);
+    add_remark(lines, {delay_of(entry), Tone::remark}, width);
     if (!entry.unmet.empty())
       add_remark(lines, {one_line("unmet: " + join(entry.unmet, ", ")), Tone::bad}, width);
     rows.push_back({join(variant.who, " "), std::move(lines)});
@@ -87,8 +113,7 @@ std::string render_transcripts(const Recording& recording, std::size_t index, Te
   for (std::size_t step = 0; step < probe.steps.size(); ++step) {
     screen.blank_line();
     screen.heading(step_label(probe, step), probe.steps[step].compare ? "" : "not compared");
-    screen.row({probe.steps[step].action == Action::send ? "sent" : "client",
-                describe_step(probe, step, {screen.row_width(), most_rows})});
+    for (const Row& row : sent_rows(recording, index, step, screen.row_width())) screen.row(row);
     for (const std::string& conn : connections_in(recording.captures[index], step)) {
       if (conn != probe.steps[step].conn) screen.heading("  on " + one_line(conn), {}, Tone::faint);
       const auto variants = variants_of(recording, index, step, conn);

@@ -1,15 +1,18 @@
 """Noise, `accept` and secrets, from one run to the next."""
 
 import base64
+import json
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import yaml
 from conftest import ROOT
 from puppets import puppet, script
 
-STORED = ROOT / "tests" / "e2e" / "data" / "accepted-format-1.yaml"
+DATA = ROOT / "tests" / "e2e" / "data"
 CLOCK = (
     'me = lambda: b\'{"at":%%d,"id":"%%s","error":"%s"}\\n\' %% (time.time(), os.urandom(8).hex().encode())'
 )
@@ -45,6 +48,8 @@ def test_only_what_is_new_fails(wireprobe, accepted):
     write_pair(wireprobe, b'{"n": 3}\n')
     changed = wireprobe.json("run")
     assert (changed.status, new_kinds(changed)) == (1, ["value"])
+    assert changed.report["stale"] == [] and "stale" not in changed.out
+    assert "accepted was  a: 1\n" in changed.out
 
 
 def test_a_stale_entry_is_pointed_out(wireprobe, accepted):
@@ -75,11 +80,80 @@ def test_hostile_bytes_are_accepted_as_they_are(wireprobe):
     assert wireprobe("diff").status == 0
 
 
-def test_format_1_still_opens(wireprobe):
+@pytest.mark.parametrize("stored", ["accepted-format-1.yaml", "accepted-format-2.yaml"])
+def test_every_format_opens(wireprobe, stored):
     write_pair(wireprobe)
-    wireprobe.write(STORED.read_text(), "accepted.yaml")
+    wireprobe.write((DATA / stored).read_text(), "accepted.yaml")
     result = wireprobe.json("run")
     assert (result.status, result.kinds) == (0, ["value", "whitespace"])
+
+
+def test_adding_to_format_1_keeps_its_entries_as_they_are(wireprobe):
+    write_pair(wireprobe, b'{"n": 2, "more": true}\n')
+    old = (DATA / "accepted-format-1.yaml").read_text()
+    path = wireprobe.write(old, "accepted.yaml")
+    assert new_kinds(wireprobe.json("run")) == ["value"]
+    assert wireprobe("accept", "--all", "--why", "new").status == 0
+    assert path.read_text().startswith(old.replace("format: 1", "format: 2"))
+    assert wireprobe("diff").status == 0
+
+
+def write_prices(wireprobe, count):
+    """Probe pN gets a price of N from `a`, and of N + 100 from `b`."""
+    servers = {"a": puppet("me = 0"), "b": puppet("me = 100")}
+    probes = [
+        {"name": f"p{n}", "steps": [{"line": f"""say(b'{{"price":%d}}' % (me + {n}))"""}]}
+        for n in range(count)
+    ]
+    wireprobe.write({"servers": servers, "reuse": True, "probes": probes})
+
+
+def test_no_content_is_accepted_unseen(wireprobe):
+    write_prices(wireprobe, 8)
+    result = wireprobe.json("run")
+    [finding] = result.report["findings"]
+    lines = [f".price: {n} against {n + 100}" for n in range(8)]
+    assert [content["summary"] for content in finding["contents"]] == lines
+    assert all(line in result.out for line in lines[:5])
+    assert f"and 3 more: wireprobe show {finding['id']}" in result.out
+    for command in (["show", "value"], ["accept", "value", "--why", "known"]):
+        told = wireprobe(*command)
+        assert told.status == 0 and all(line in told.out for line in lines), told.text
+
+
+def test_everywhere_covers_new_probes_but_no_new_content(wireprobe):
+    write_pair(wireprobe)
+    wireprobe("run")
+    assert "wherever it shows" in wireprobe("accept", "--all", "--everywhere", "--why", "known").out
+    write_pair(wireprobe, probes=3)
+    assert wireprobe("run").status == 0
+    write_pair(wireprobe, b'{"n": 3}\n')
+    assert new_kinds(wireprobe.json("run")) == ["value"]
+
+
+def test_all_leaves_earlier_reasons_alone(wireprobe, accepted):
+    before = accepted.read_text()
+    result = wireprobe("accept", "--all", "--why", "other")
+    assert (result.status, accepted.read_text()) == (0, before) and "nothing to accept" in result.out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [(["--why", "x"], "or pass --all"), (["value"], "--why is required"), (["value", "--all"], "not both")],
+)
+def test_accept_says_what_it_lacks(wireprobe, arguments, message):
+    result = wireprobe("accept", *arguments)
+    assert result.status == 2 and message in result.err
+
+
+def test_eight_commands_at_once_give_eight_entries(wireprobe):
+    replies = [json.dumps(dict.fromkeys("abcdefgh", value)).encode() for value in (1, 2)]
+    wireprobe.write(script("say(me)", servers={"a": answering(replies[0]), "b": answering(replies[1])}))
+    ids = [finding["id"] for finding in wireprobe.json("run").report["findings"]]
+    with ThreadPoolExecutor(8) as pool:
+        statuses = list(pool.map(lambda one: wireprobe("accept", one, "--why", "known").status, ids))
+    entries = yaml.safe_load((wireprobe.folder / "accepted.yaml").read_text())["accepted"]
+    assert statuses == [0] * 8 and sorted(entry["id"] for entry in entries) == sorted(ids)
 
 
 @pytest.mark.parametrize(
@@ -88,6 +162,8 @@ def test_format_1_still_opens(wireprobe):
         ("format: 1\naccepted:\n  - {id: x, kind: value, wy: y}\n", 'accepted.yaml:3: unknown key "wy"'),
         ("format: 3\naccepted:\n", "formats 1 and 2 only"),
         ("{format: 1, accepted: [{id: x, kind: value, why: y}]}\n", "as it is laid out"),
+        ("format: 2\naccepted:\n  - {id: value-1, why: y, seen: []}\n", "where it is accepted"),
+        ("format: 2\naccepted:\n  - {id: value-1, why: y, in: {}, seen: []}\n", "names no step"),
     ],
 )
 def test_a_file_that_cannot_be_used_is_left_alone(wireprobe, accepted, content, message):

@@ -45,15 +45,16 @@ Card notes_card(const Report& report, std::size_t width) {
   for (const auto& [server, program] : report.programs) {
     if (!program.empty()) servers_by_program[program].push_back(server);
   }
-  for (const auto& [program, servers] : servers_by_program) {
-    add("programs", one_line(listing(servers) + ": " + program));
-  }
+  std::set<std::string> programs;
+  for (const auto& [program, servers] : servers_by_program)
+    programs.insert(listing(servers) + ": " + program);
+  for (const std::string& program : programs) add("programs", one_line(program));
   for (const SetAside& aside : report.comparison.set_aside) {
     add("set aside",
         count_of(aside.differences, "difference") + " by " + shorten(one_line(aside.cause), 200));
   }
   for (const std::string& id : report.comparison.stale) {
-    add("stale", one_line(id) + " is in accepted.yaml but no longer shows");
+    add("stale", one_line(id) + " no longer shows; delete it from accepted.yaml");
   }
   for (const std::string& note : report.notes) add("note", note);
   return card;
@@ -92,6 +93,12 @@ Document describe(const Report& report, Room room) {
     document.cards.push_back(verdict_card(verdict, room.frame.width));
   if (Card notes = notes_card(report, room.frame.width); !notes.rows.empty()) {
     document.cards.push_back(std::move(notes));
+  }
+  if (!report.waits.empty()) {
+    Card& card =
+        document.cards.emplace_back(Card{.topic = Card::Topic::waits, .title = "why this run was slow"});
+    for (const std::string& wait : report.waits)
+      card.rows.push_back({"waited for", wrap(wait, room.frame.width)});
   }
   return document;
 }

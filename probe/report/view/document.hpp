@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "probe/report/report.hpp"
-#include "probe/report/view/excerpt.hpp"
+#include "probe/report/view/finding_view.hpp"
 
 namespace wireprobe {
 
@@ -16,10 +16,11 @@ struct Row {
 
 /// One thing that a report has to tell.
 struct Card {
-  enum class Topic { trouble, finding, accepted, failed_case, survivors, verdict, notes };
+  enum class Topic { trouble, finding, accepted, failed_case, survivors, verdict, notes, waits };
   Topic topic = Topic::notes;
   std::string title;
   std::string subtitle;
+  std::string summary;     ///< Of a finding: the field, and what each group has there.
   std::vector<Row> input;  ///< What was sent.
   std::vector<Row> rows;   ///< What came of it.
   std::vector<Row> extras;
@@ -36,6 +37,7 @@ struct Grid {
   struct GridRow {
     std::string label;
     std::vector<Cell> cells;
+    std::string about;  ///< The field.
     std::string aside;
     const Finding* finding = nullptr;
   };
@@ -55,8 +57,9 @@ struct Document {
 /// How much room a format has for the right-hand side of a row.
 struct Room {
   Frame frame;
-  std::size_t earlier_steps = 2;  ///< How many steps before a finding's own to show.
-  std::size_t earlier_rows = 1;   ///< For each of those.
+  std::size_t earlier_steps = 2;       ///< How many steps before a finding's own to show.
+  std::size_t earlier_rows = 1;        ///< For each of those.
+  std::size_t whole_request_rows = 1;  ///< A longer request is cut down to its point.
 };
 
 Document describe(const Report& report, Room room);
@@ -65,6 +68,9 @@ Document describe(const Report& report, Room room);
 void describe_findings(const Report& report, Room room, Document& document);
 void describe_checks(const Report& report, Room room, Document& document);
 void describe_mutants(const Report& report, Room room, Document& document);
+
+/// What was sent and what each group answered, at the place of the view.
+Card place_card(const Report& report, const FindingView& view, Room room);
 
 Card trouble_card(const Trouble& trouble);
 

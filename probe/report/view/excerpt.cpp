@@ -135,7 +135,8 @@ Lines excerpt(std::string_view bytes, std::span<const Span> marks, Frame frame) 
     }
   }
   if (done < bytes.size()) append(lines.back(), "…", Tone::faint);
-  if (bytes.size() > frame.width * frame.rows) {
+  constexpr std::size_t long_reply = 2000;
+  if (bytes.size() > std::max(frame.width * frame.rows, long_reply)) {
     lines.push_back({{fmt::format("({} bytes in all)", bytes.size()), Tone::faint}});
   }
   return lines;

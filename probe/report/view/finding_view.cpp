@@ -3,22 +3,36 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
-#include <set>
 
 #include "probe/model/text.hpp"
+#include "probe/report/view/marks.hpp"
 #include "probe/report/view/wording.hpp"
 
 namespace wireprobe {
 namespace {
 
-const Transcript& sample_of(const Recording& recording, const Occurrence& place, const Group& group,
-                            std::size_t member) {
-  static const Transcript none;
-  const auto& samples = recording.captures[place.probe][group.servers[member]].samples;
-  return samples.empty() ? none : samples[std::min(group.sample(member), samples.size() - 1)];
+GroupView view_member(const Recording& recording, const Occurrence& place, const Group& group,
+                      std::size_t member) {
+  const Transcript& transcript = sample_of(recording, place, group, member);
+  GroupView view{.group = &group,
+                 .member = member,
+                 .transcript = &transcript,
+                 .seen = {transcript, place.step, place.conn}};
+  if (const Decoded* decoded = group.decoded_of(member)) {
+    view.marks = decoded->marks;
+  } else if (member < group.marks.size()) {
+    view.marks = group.marks[member];
+  }
+  const std::size_t size = view.bytes().size();
+  for (Span& mark : view.marks) mark = {std::min(mark.begin, size), std::min(mark.end, size)};
+  std::ranges::sort(view.marks);
+  if (place.kind == Kind::reply) view.marks = deciding_marks(view.bytes(), view.marks);
+  return view;
 }
 
+/// The reference stands for its group, or else a server with the group's commonest reply.
 GroupView view_group(const Report& report, const Occurrence& place, const Group& group) {
   const Recording& recording = report.recording;
   // One long reply can show many findings, so long replies are not compared again for each.
@@ -38,50 +52,16 @@ GroupView view_group(const Report& report, const Occurrence& place, const Group&
   const auto commonest = std::ranges::max_element(members_by_reply, {}, [](const auto& alike) {
     return std::pair{alike.second.size(), ~alike.second.front()};
   });
-  const std::size_t shown = reference.value_or(commonest->second.front());
-  const Transcript& transcript = sample_of(recording, place, group, shown);
-  GroupView view{.group = &group,
-                 .who = join(names, " "),
-                 .label = shorten(one_line(group.label.substr(0, 400)), 60),
-                 .transcript = &transcript,
-                 .seen = {transcript, place.step, place.conn}};
-  if (shown < group.marks.size()) view.marks = group.marks[shown];
-  const std::size_t size = view.seen.entry().bytes.size();
-  for (Span& mark : view.marks) mark = {std::min(mark.begin, size), std::min(mark.end, size)};
-  std::ranges::sort(view.marks);
-  std::vector<std::string> asides;
-  if (members_by_reply.size() > 1)
-    asides.push_back("from " + one_line(recording.servers[group.servers[shown]]));
-  if (group.sample(shown) > 0) asides.push_back(fmt::format("start {}", group.sample(shown) + 1));
-  if (!asides.empty()) view.aside = "(" + join(asides, ", ") + ")";
+  GroupView view = view_member(recording, place, group, reference.value_or(commonest->second.front()));
+  view.who = join(names, " ");
+  view.label = shorten(one_line(group.label.substr(0, 400)), 60);
   return view;
 }
 
-/// A mark that is too long to show is cut down to the parts in which it differs from the other groups'.
-void narrow_long_marks(std::vector<GroupView>& groups) {
-  constexpr std::size_t longest_kept = 60;
-  constexpr std::size_t most_rivals = 6;
-  std::vector<std::string_view> marked;
-  for (const GroupView& group : groups) {
-    if (!group.marks.empty()) marked.push_back(group.marks.front().of(group.seen.entry().bytes));
-  }
-  if (std::ranges::none_of(marked, [](std::string_view text) { return text.size() > longest_kept; })) return;
-  marked.resize(std::min(marked.size(), most_rivals));
-  for (GroupView& group : groups) {
-    if (group.marks.empty()) continue;
-    const Span whole = group.marks.front();
-    const std::string_view own = whole.of(group.seen.entry().bytes);
-    std::vector<Span> parts;
-    for (const std::string_view rival : marked) {
-      if (rival.data() == own.data() || rival == own) continue;
-      const Span part = differing_part(own, rival);
-      parts.push_back({whole.begin + part.begin, whole.begin + part.end});
-    }
-    if (parts.empty()) continue;
-    parts.insert(parts.end(), group.marks.begin() + 1, group.marks.end());
-    std::ranges::sort(parts);
-    group.marks = std::move(parts);
-  }
+std::string text_of(const Lines& lines) {
+  std::string text;
+  for (const Line& line : lines) text += text_of(line);
+  return text;
 }
 
 }  // namespace
@@ -89,6 +69,13 @@ void narrow_long_marks(std::vector<GroupView>& groups) {
 std::span<const Entry> entries_of(const Transcript& transcript, std::size_t step) {
   const auto found = std::ranges::equal_range(transcript.entries, step, {}, &Entry::step);
   return {found.begin(), found.end()};
+}
+
+const Transcript& sample_of(const Recording& recording, const Occurrence& place, const Group& group,
+                            std::size_t member) {
+  static const Transcript none;
+  const auto& samples = recording.captures[place.probe][group.servers[member]].samples;
+  return samples.empty() ? none : samples[std::min(group.sample(member), samples.size() - 1)];
 }
 
 Seen::Seen(const Transcript& transcript, std::size_t step, const std::string& conn)
@@ -101,51 +88,86 @@ Seen::Seen(const Transcript& transcript, std::size_t step, const std::string& co
   silence_.end = latest->end;
 }
 
+std::string_view GroupView::bytes() const {
+  const Decoded* decoded = group->decoded_of(member);
+  return decoded != nullptr ? *decoded->bytes : seen.entry().bytes;
+}
+
 FindingView::FindingView(const Report& report, const Finding& finding)
-    : finding(finding), place(finding.occurrences.front()), probe(report.recording.probes[place.probe]) {
-  for (const Group& group : place.groups) {
-    if (!group.servers.empty()) groups.push_back(view_group(report, place, group));
-  }
-  std::ranges::stable_partition(groups, [&](const GroupView& view) {
-    return std::ranges::any_of(view.group->servers, [&](std::size_t server) {
-      return report.recording.servers[server] == report.reference;
-    });
-  });
+    : FindingView(report, finding, finding.occurrences.front()) {}
+
+FindingView::FindingView(const Report& report, const Finding& finding, const Occurrence& place)
+    : finding(finding), place(place), probe(report.recording.probes[place.probe]), report_(report) {
+  for (const Group* group : groups_in_order(report, place))
+    groups.push_back(view_group(report, place, *group));
   narrow_long_marks(groups);
-  opaque = probe.settings.protocol == "binary";
+  opaque_ = probe.settings.protocol == "binary";
+  endings_differ_ = place.kind == Kind::disconnect;
   for (const GroupView& group : groups) {
     const Entry& entry = group.seen.entry();
     const Entry& first = groups.front().seen.entry();
-    opaque = opaque || is_opaque(entry.bytes, group.marks);
-    endings_differ =
-        endings_differ || entry.end != first.end || entry.datagrams.size() != first.datagrams.size();
+    opaque_ = opaque_ || is_opaque(group.bytes(), group.marks);
+    endings_differ_ =
+        endings_differ_ || entry.end != first.end || entry.datagrams.size() != first.datagrams.size();
   }
-  endings_differ = endings_differ || finding.kind == Kind::disconnect;
+}
+
+Lines FindingView::marked_part(const GroupView& group, Frame frame) const {
+  frame.hex = frame.hex || opaque_;
+  // If the point is how a connection ends, the first line of a long reply is enough to tell what came before.
+  static constexpr std::array<Span, 1> start{};
+  const bool is_about_ending = place.kind == Kind::disconnect || place.kind == Kind::timing;
+  return excerpt(group.bytes(),
+                 is_about_ending && group.marks.empty() ? std::span<const Span>{start} : group.marks, frame);
+}
+
+/// Whose reply this is, if another server of the group would show something else.
+std::string FindingView::aside(const GroupView& group, Frame frame) const {
+  const Recording& recording = report_.recording;
+  const auto shown_for = [&](std::size_t member) {
+    const GroupView view = view_member(recording, place, *group.group, member);
+    return text_of(marked_part(view, frame)) + outcome_words(view.seen.entry(), true);
+  };
+  std::vector<std::string> words;
+  if (group.group->decoded_of(group.member) != nullptr) words.emplace_back("decoded");
+  if (const std::size_t members = group.group->servers.size(); members > 1) {
+    const std::string first = shown_for(0);
+    std::size_t alike = 1;
+    while (alike < members && shown_for(alike) == first) ++alike;
+    if (alike < members)
+      words.push_back("from " + one_line(recording.servers[group.group->servers[group.member]]));
+  }
+  if (const std::size_t sample = group.group->sample(group.member);
+      sample > 0 && place.kind == Kind::unstable)
+    words.push_back(fmt::format("start {}", sample + 1));
+  return words.empty() ? "" : "(" + join(words, ", ") + ")";
 }
 
 Lines FindingView::reply(const GroupView& group, Frame frame) const {
   const Entry& entry = group.seen.entry();
-  frame.hex = frame.hex || opaque;
-  Lines lines = excerpt(entry.bytes, group.marks, frame);
-  const std::string outcome = outcome_words(entry, endings_differ);
-  std::string shown = outcome;
-  for (const Line& line : lines) shown += text_of(line);
+  Lines lines = marked_part(group, frame);
+  // A line from the middle of a long reply says nothing about a field that is not there.
+  constexpr std::size_t shortest_context = 12;
+  const bool lacks_field = place.kind == Kind::value && !opaque_ && !group.marks.empty() && !lines.empty() &&
+                           std::ranges::all_of(group.marks, [](Span mark) { return mark.size() == 0; });
+  if (lacks_field && !group.label.empty() && text_of(lines).starts_with("…") && lines.size() == 1 &&
+      columns(lines.front()) < shortest_context)
+    lines.clear();
+  std::string outcome = outcome_words(entry, endings_differ_);
+  if (place.kind == Kind::timing && entry.after)
+    outcome += (outcome.empty() ? "" : " ") + delay_words(*entry.after);
+  const std::string shown = text_of(lines) + outcome;
+  if (lines.empty() && !entry.bytes.empty()) return {{{group.label, Tone::remark}}};
   add_remark(lines, {outcome, Tone::remark}, frame.width);
-  // The label is worth its room only where neither the bytes nor the outcome say it already.
-  const bool is_obvious = entry.bytes.empty() || shown.find(group.label) != std::string::npos;
+  // The label is worth its room only where it tells the groups apart, and the row does not say it already.
+  const auto is_alike = [&](const GroupView& other) { return other.label == group.label; };
+  const bool is_obvious = entry.bytes.empty() || group.label == "present" || place.kind == Kind::timing ||
+                          place.kind == Kind::reply || shown.find(group.label) != std::string::npos ||
+                          (groups.size() > 1 && std::ranges::all_of(groups, is_alike));
   if (!is_obvious && !group.label.ends_with("…"))
     add_remark(lines, {"[" + group.label + "]", Tone::faint}, frame.width);
-  add_remark(lines, {group.aside, Tone::faint}, frame.width);
+  add_remark(lines, {aside(group, frame), Tone::faint}, frame.width);
   return lines;
-}
-
-std::vector<std::string> probes_of(const Recording& recording, const Finding& finding) {
-  std::set<std::size_t> probes;
-  for (const Occurrence& place : finding.occurrences) probes.insert(place.probe);
-  std::vector<std::string> names;
-  names.reserve(probes.size());
-  for (const std::size_t probe : probes) names.push_back(recording.probes[probe].name);
-  return names;
 }
 
 std::vector<std::string> server_names(const Recording& recording, std::span<const std::size_t> servers) {

@@ -2,56 +2,82 @@
 
 #include <algorithm>
 
+#include "probe/model/text.hpp"
 #include "probe/report/view/document.hpp"
 #include "probe/report/view/finding_view.hpp"
+#include "probe/report/view/sent.hpp"
 #include "probe/report/view/wording.hpp"
 
 namespace wireprobe {
 namespace {
 
-std::string subject_words(const Finding& finding) {
-  return shorten(one_line(finding.subject.substr(0, 400)), 60);
-}
-
-std::string place_words(const Report& report, const FindingView& view) {
-  const Occurrence& place = view.place;
-  std::string words = fmt::format("in {}, {}", one_line(view.probe.name), step_label(view.probe, place.step));
-  if (!place.conn.empty() && place.conn != view.probe.steps[place.step].conn)
-    words += " on " + one_line(place.conn);
-  if (const std::size_t others = probes_of(report.recording, view.finding).size() - 1; others > 0) {
-    words += ", and " + count_of(others, "more probe");
-  }
-  return words;
-}
+constexpr std::size_t most_other_contents = 4;
+constexpr std::size_t most_probes_named = 3;
 
 std::vector<Row> input_rows(const FindingView& view, Room room) {
+  const Transcript* transcript = view.groups.empty() ? nullptr : view.groups.front().transcript;
+  const auto lines_of = [&](std::size_t step, std::size_t rows) {
+    return describe_step(view.probe, step, {{room.frame.width, rows}, transcript, room.whole_request_rows});
+  };
   const std::size_t own = view.place.step;
   const std::size_t first = own - std::min(own, room.earlier_steps);
   std::vector<Row> rows;
   if (first > 0) rows.push_back({"", {{{"after " + count_of(first, "earlier step"), Tone::faint}}}});
-  for (std::size_t step = first; step < own; ++step) {
-    rows.push_back({step_label(view.probe, step),
-                    describe_step(view.probe, step, {room.frame.width, room.earlier_rows})});
-  }
+  for (std::size_t step = first; step < own; ++step)
+    rows.push_back({step_label(view.probe, step), lines_of(step, room.earlier_rows)});
   const bool sends = view.probe.steps[own].action == Action::send;
-  rows.push_back(
-      {sends ? "sent" : "client", describe_step(view.probe, own, {room.frame.width, 2 * room.frame.rows})});
-  if (view.finding.kind == Kind::expectation) {
+  rows.push_back({sends ? "sent" : "client", lines_of(own, 2 * room.frame.rows)});
+  if (view.place.kind == Kind::expectation) {
     rows.push_back({"expected", wrap(expectation_words(view.probe.steps[own]), room.frame.width)});
   }
   return rows;
 }
 
+Lines accepted_before(const Occurrence& place, std::size_t width) {
+  Lines lines;
+  for (const auto& [servers, did] : place.accepted_as) {
+    const std::string who = shorten(one_line(join(servers, " ")), width / 2) + ": ";
+    lines.push_back({{who}, {shorten(escape(did), width - columns(who)), Tone::data}});
+  }
+  return lines;
+}
+
+/// A line for each content but the one that the card shows, so that none of them is accepted unseen.
+void add_other_contents(const Report& report, const FindingView& view, std::size_t width, Card& card) {
+  const Finding& finding = view.finding;
+  const std::vector<Content> contents = contents_of(report.recording, finding);
+  Lines lines;
+  auto same = probes_of(report.recording, contents.front().places);
+  std::erase(same, view.probe.name);
+  if (!same.empty()) lines = wrap(one_line("the same in " + listing(same, most_probes_named)), width);
+  std::size_t listed = 0;
+  std::size_t accepted = 0;
+  for (const Content& content : std::span{contents}.subspan(1)) {
+    if (content.first().accepted && !finding.accepted) {
+      accepted += content.places.size();
+    } else if (++listed <= most_other_contents) {
+      std::string summary = summary_of(report, content.first(), view.place, width);
+      if (content.first().groups.size() > 2) summary = shorten(summary, width);
+      Lines own = wrap(summary, width, Tone::data);
+      add_remark(own, {where_words(report.recording, content, 2), Tone::faint}, width);
+      std::ranges::move(own, std::back_inserter(lines));
+    }
+  }
+  if (listed > most_other_contents) {
+    lines.push_back({{fmt::format("and {} more: wireprobe show {}", listed - most_other_contents,
+                                  one_line(finding.id))}});
+  }
+  if (accepted > 0) lines.push_back({{"accepted in " + count_of(accepted, "other place"), Tone::faint}});
+  if (!lines.empty()) card.extras.push_back({"also", std::move(lines)});
+}
+
 Card finding_card(const Report& report, const FindingView& view, Room room, bool say_unconfirmed) {
   const Finding& finding = view.finding;
-  Card card{.topic = finding.accepted ? Card::Topic::accepted : Card::Topic::finding,
-            .title = one_line(finding.id),
-            .subtitle = place_words(report, view),
-            .input = input_rows(view, room),
-            .finding = &finding};
+  Card card = place_card(report, view, room);
+  if (const std::size_t others = probes_of(report.recording, finding).size() - 1; others > 0)
+    card.subtitle += ", and " + count_of(others, "more probe");
   if (say_unconfirmed && !finding.confirmed) card.subtitle += " (not confirmed)";
-  for (const GroupView& group : view.groups) card.rows.push_back({group.who, view.reply(group, room.frame)});
-  if (!finding.subject.empty()) card.extras.push_back({"about", {{{subject_words(finding)}}}});
+  add_other_contents(report, view, room.frame.width, card);
   if (!finding.advice.empty()) {
     card.extras.push_back({"to silence", wrap(finding.advice, finding.advice.size() * 4, Tone::data)});
   }
@@ -70,7 +96,8 @@ Grid::GridRow grid_row(const Report& report, const FindingView& view,
   const Finding& finding = view.finding;
   Grid::GridRow row{.label = one_line(finding.id),
                     .cells = {column_of.size(), {.brief = "-", .tone = Tone::faint}},
-                    .aside = finding.accepted ? "accepted" : one_line(view.probe.name),
+                    .about = shorten(one_line(finding.subject.substr(0, 400)), 60),
+                    .aside = finding.accepted ? "accepted" : "in " + one_line(view.probe.name),
                     .finding = &finding};
   auto groups = finding.groups;
   std::ranges::stable_partition(groups, [&](const std::vector<std::size_t>& servers) {
@@ -104,6 +131,20 @@ std::string headline(const Report& report, bool any_confirmed) {
 }
 
 }  // namespace
+
+Card place_card(const Report& report, const FindingView& view, Room room) {
+  const Finding& finding = view.finding;
+  Card card{.topic = finding.accepted ? Card::Topic::accepted : Card::Topic::finding,
+            .title = one_line(finding.id),
+            .subtitle = "in " + place_words(report.recording, view.place),
+            .summary = summary_of(report, view.place, view.place, room.frame.width),
+            .input = input_rows(view, room),
+            .finding = &finding};
+  for (const GroupView& group : view.groups) card.rows.push_back({group.who, view.reply(group, room.frame)});
+  if (!view.place.accepted_as.empty())
+    card.extras.push_back({"accepted was", accepted_before(view.place, room.frame.width)});
+  return card;
+}
 
 void describe_findings(const Report& report, Room room, Document& document) {
   const auto& findings = report.comparison.findings;

@@ -21,42 +21,6 @@ std::string shell_word(std::string_view word) {
   return quoted + "'";
 }
 
-std::string_view action_words(Action action) {
-  return names("sends", "connects", "half-closes", "closes", "resets", "stops reading", "reads again",
-               "waits", "starts TLS")[static_cast<std::size_t>(action)];
-}
-
-/// A payload that is too long to spell out, as its parts and how often each is repeated.
-Lines outline(const Step& step, std::string_view eol, Frame frame) {
-  Lines lines;
-  for (const Part& part : step.parts) {
-    if (lines.size() > frame.rows) {
-      append(lines.back(), "…", Tone::faint);
-      break;
-    }
-    const Bytes start = part.bytes.substr(0, frame.width).append(part.form == Part::Form::line ? eol : "");
-    Line line;
-    if (const Lines shown = excerpt(start, {}, {frame.width - 12, 1}); !shown.empty()) line = shown.front();
-    if (part.repeat > 1) append(line, fmt::format("(×{})", part.repeat), Tone::remark);
-    if (lines.empty() || columns(lines.back()) + columns(line) > frame.width) lines.emplace_back();
-    lines.back().insert(lines.back().end(), line.begin(), line.end());
-  }
-  const std::string times = step.repeat > 1 ? fmt::format("{} times over, ", step.repeat) : "";
-  add_remark(lines, {times + count_of(payload_size(step, eol), "byte"), Tone::remark}, frame.width);
-  return lines;
-}
-
-Lines describe_payload(const Step& step, std::string_view eol, Frame frame) {
-  const std::size_t size = payload_size(step, eol);
-  if (size == 0) return {{{"no bytes", Tone::remark}}};
-  const bool repeats =
-      step.repeat > 1 || std::ranges::any_of(step.parts, [](const Part& part) { return part.repeat > 1; });
-  if (size > 0x10000 || (repeats && size > frame.width)) return outline(step, eol, frame);
-  const Bytes bytes = payload(step, eol);
-  frame.hex = frame.hex || (size > 8 && frame.rows > 1 && is_opaque(bytes));
-  return excerpt(bytes, {}, frame);
-}
-
 }  // namespace
 
 std::string join(std::span<const std::string> words, std::string_view separator) {
@@ -107,8 +71,22 @@ std::string_view meaning_of(Kind kind) {
 }
 
 std::string_view ending_words(Ending ending) {
-  return names("stays open", "closes", "resets", "refuses the connection", "closed by the client",
-               "closes without close_notify")[static_cast<std::size_t>(ending)];
+  switch (ending) {
+    case Ending::open: return "stays open";
+    case Ending::fin: return "closes";
+    case Ending::reset: return "resets";
+    case Ending::refused: return "refuses the connection";
+    case Ending::closed: return "closed by the client";
+    case Ending::truncated: return "closes without close_notify";
+  }
+  return "";
+}
+
+std::string delay_words(Duration delay) {
+  const auto milliseconds = delay.count();
+  if (milliseconds < 1000) return fmt::format("after {} ms", milliseconds);
+  if (milliseconds >= 10'000) return fmt::format("after {} s", (milliseconds + 500) / 1000);
+  return fmt::format("after {:.2g} s", static_cast<double>(milliseconds) / 1000);
 }
 
 std::string outcome_words(const Entry& entry, bool with_open) {
@@ -125,40 +103,14 @@ std::string outcome_words(const Entry& entry, bool with_open) {
   if (entry.end != Ending::open || with_open || (entry.bytes.empty() && !entry.timeout)) {
     words.emplace_back(ending_words(entry.end));
   }
-  if (entry.status) words.push_back(fmt::format("exits with status {}", *entry.status));
+  if (!entry.alert.empty()) words.push_back("with the TLS alert " + one_line(entry.alert));
+  for (const std::string& remark : entry.remarks) words.push_back(one_line(remark));
+  if (entry.status) {
+    words.push_back(*entry.status < 0 ? fmt::format("is killed by signal {}", -*entry.status)
+                                      : fmt::format("exits with status {}", *entry.status));
+  }
   if (!entry.died.empty()) words.push_back("dies with " + one_line(entry.died));
   return join(words, ", ");
-}
-
-Lines describe_step(const Probe& probe, std::size_t index, Frame frame) {
-  const Step& step = probe.steps[index];
-  const std::string who =
-      step.conn.empty() || step.conn == "main" ? "" : shorten(one_line(step.conn), 20) + ": ";
-  const std::size_t indent = columns(who);
-  frame.width = std::max<std::size_t>(frame.width, indent + 28) - indent;
-  Lines lines;
-  std::vector<std::string> words;
-  if (step.action == Action::send) {
-    lines = describe_payload(step, probe.settings.eol, frame);
-  } else if (step.action == Action::wait) {
-    words.push_back("(waits " + format_duration(step.wait) + ")");
-  } else {
-    words.push_back(fmt::format("({})", action_words(step.action)));
-  }
-  if (step.split_each) words.emplace_back("a byte at a time");
-  if (!step.split.empty()) {
-    std::vector<std::string> cuts;
-    cuts.reserve(step.split.size());
-    for (const std::size_t cut : step.split) cuts.push_back(std::to_string(cut));
-    words.push_back("cut after byte " + listing(cuts));
-  }
-  if (step.then) words.push_back(fmt::format("then {}", action_words(*step.then)));
-  add_remark(lines, {join(words, ", "), Tone::remark}, frame.width);
-  if (indent == 0) return lines;
-  for (Line& line : lines) {
-    line.insert(line.begin(), {&line == lines.data() ? who : std::string(indent, ' '), Tone::faint});
-  }
-  return lines;
 }
 
 std::string expectation_words(const Step& step) {
@@ -169,10 +121,15 @@ std::string expectation_words(const Step& step) {
     }
     if (expect->match) words.push_back("a match for " + one_line(*expect->match));
     if (expect->not_match) words.push_back("no match for " + one_line(*expect->not_match));
+    for (const auto& [field, value] : expect->fields)
+      words.push_back(shorten(one_line(field + " = " + value.substr(0, 400)), 200));
     if (expect->end) words.push_back(fmt::format("the ending {}", name_of(*expect->end)));
   }
-  for (const Save& save : step.save)
-    words.push_back(one_line("a match for " + save.regex + " to save as " + save.name));
+  for (const Save& save : step.save) {
+    const std::string what = save.regex.empty() ? save.field : "a match for " + save.regex;
+    const std::string where = save.regex.empty() || save.field.empty() ? "" : " in " + save.field;
+    words.push_back(one_line(fmt::format("{}{} to save as {}", what, where, save.name)));
+  }
   return join(words, "; ");
 }
 

@@ -28,9 +28,8 @@ std::string_view ending_words(Ending ending);
 /// too ordinary to mention unless `with_open`.
 std::string outcome_words(const Entry& entry, bool with_open);
 
-/// What the client does in a step: its bytes, or "half-closes". It starts with the connection's name if
-/// that is not the default.
-Lines describe_step(const Probe& probe, std::size_t step, Frame frame);
+/// "after 350 ms", "after 1.5 s", "after 75 s".
+std::string delay_words(Duration delay);
 
 /// What a step's `expect` and `save` ask for.
 std::string expectation_words(const Step& step);

@@ -3,6 +3,7 @@
 #include "probe/model/text.hpp"
 #include "probe/report/report.hpp"
 #include "probe/report/view/excerpt.hpp"
+#include "probe/report/view/sent.hpp"
 #include "probe/report/view/wording.hpp"
 
 namespace wireprobe {
@@ -130,7 +131,7 @@ about this run
 
 In each row, servers with the same letter behave alike; a dash takes no part.
 finding         b  a
-value-12345678  A  B  ask
+value-12345678  A  B  in ask
 )");
 }
 
