@@ -13,6 +13,7 @@ namespace wireprobe {
 namespace {
 
 constexpr std::size_t waiting_lanes_per_core = 32;
+constexpr std::chrono::seconds longest_real_delay{1};
 constexpr std::size_t descriptors_per_lane = 64;
 constexpr std::size_t memory_until_measured = std::size_t{512} << 20;
 
@@ -58,7 +59,7 @@ class Capturing {
         // Starting a server leaves gaps that one more lane fills.
         crew_(pool, usable_cores() + (mode.reuse ? 0 : 1), lanes_),
         trouble_(servers.size()),
-        waits_(probes.size(), std::vector<std::size_t>(servers.size())) {
+        hurried_(probes.size(), std::vector<std::size_t>(servers.size())) {
     // A program on stdio serves one probe, so batches would only leave processors idle.
     mode_.reuse = mode.reuse && !std::ranges::all_of(servers, [](const Server& server) {
                     return server.transport == Transport::stdio;
@@ -80,7 +81,7 @@ class Capturing {
       // How far it got depends on the order of the lanes, and it may have answered for another.
       for (auto& captures : result_.recording.captures) captures[server] = {};
     }
-    for (const auto& waits : waits_) result_.uneven_pace.push_back(is_uneven(waits));
+    for (const auto& hurried : hurried_) result_.uneven_pace.push_back(is_uneven(hurried));
     return std::move(result_);
   }
 
@@ -95,9 +96,6 @@ class Capturing {
   }
 
   void take_batch(Lane& lane, Batch batch) {
-    while (!mode_.not_before.empty() && Clock::now() < mode_.not_before[batch.begin]) {
-      lane.reactor.run(mode_.not_before[batch.begin]);
-    }
     lane.renew_ports();
     for (std::size_t server = 0; server < servers_.size(); ++server) {
       try {
@@ -112,9 +110,8 @@ class Capturing {
   void take_server(Lane& lane, Batch batch, std::size_t server) {
     std::optional<Started> started;
     for (std::size_t probe = batch.begin; probe < batch.end && !is_in_trouble(server); ++probe) {
-      if (!started) started = start(lane, server);
+      Replayed replayed = take_probe(lane, probe, server, started);
       Instance& instance = *started->instance;
-      Replayed replayed = replay(lane, instance, probes_[probe], mode_);
       replayed.transcript.reused =
           servers_[server].address || (mode_.reuse && servers_[server].transport != Transport::stdio);
       const bool hung = std::ranges::any_of(replayed.transcript.entries, &Entry::timeout);
@@ -127,11 +124,30 @@ class Capturing {
     }
   }
 
+  Replayed take_probe(Lane& lane, std::size_t probe, std::size_t server, std::optional<Started>& started) {
+    while (true) {
+      if (!started) started = start(lane, probe, server);
+      try {
+        return replay(lane, *started->instance, probes_[probe], mode_);
+      } catch (const Untraceable& why) {
+        habits_[server]->leave_untouched(why.doubt);
+        started->instance->stop();
+        started.reset();
+      }
+    }
+  }
+
+  NotBefore not_before(std::size_t probe) const {
+    if (mode_.not_before.empty()) return {};
+    return {mode_.not_before[probe], std::min(mode_.not_before[probe], began_ + longest_real_delay)};
+  }
+
   /// A server that fails beside others gets a second try alone: it may need a port that is not ours to
   /// choose.
-  Started start(Lane& lane, std::size_t server) {
+  Started start(Lane& lane, std::size_t probe, std::size_t server) {
     const auto start_in = [&](Room::Place place) {
-      return Started{std::move(place), Instance::start(lane, servers_[server], *habits_[server], mode_)};
+      return Started{std::move(place),
+                     Instance::start(lane, servers_[server], *habits_[server], mode_, not_before(probe))};
     };
     crew_.wake(lane);
     const std::size_t memory = habits_[server]->memory;
@@ -158,13 +174,16 @@ class Capturing {
     ServerFacts& facts = result_.facts[server];
     ++done_;
     facts.steps += probes_[probe].steps.size();
-    for (const std::string& reason : replayed.waits) ++facts.waits[reason];
+    for (const Doubt& doubt : replayed.waits) {
+      ++facts.waits[doubt.reason];
+      if (!doubt.cure.empty()) facts.cures[doubt.reason] = doubt.cure;
+    }
     if (facts.program.empty()) facts.program = instance.program();
     samples.push_back(std::move(replayed.transcript));
-    result_.finished[probe] = Clock::now();
-    waits_[probe][server] = replayed.waits.size();
+    result_.finished[probe] = std::max(result_.finished[probe], Clock::now() + instance.head_start());
+    hurried_[probe][server] = replayed.hurried_steps;
     if (options_.on_notice && !instance.machine_limit().empty()) {
-      options_.on_notice(instance.machine_limit() + ", so every step waits for silence");
+      options_.on_notice(instance.machine_limit());
     }
     if (options_.on_progress) options_.on_progress(done_, probes_.size() * servers_.size());
   }
@@ -181,12 +200,12 @@ class Capturing {
     if (options_.on_trouble) options_.on_trouble({servers_[server].name, message});
   }
 
-  bool is_uneven(const std::vector<std::size_t>& waits) const {
+  bool is_uneven(const std::vector<std::size_t>& hurried) const {
     std::optional<std::size_t> common;
-    for (std::size_t server = 0; server < waits.size(); ++server) {
+    for (std::size_t server = 0; server < hurried.size(); ++server) {
       if (trouble_[server]) continue;
-      if (common && *common != waits[server]) return true;
-      common = waits[server];
+      if (common && *common != hurried[server]) return true;
+      common = hurried[server];
     }
     return false;
   }
@@ -197,11 +216,12 @@ class Capturing {
   std::span<Habits* const> habits_;
   std::span<const Probe> probes_;
   CaptureMode mode_;
+  Instant began_ = Clock::now();
   std::size_t lanes_;
   Crew crew_;
   std::mutex mutex_;  ///< For all below, and for the callbacks.
   std::vector<std::optional<std::string>> trouble_;
-  std::vector<std::vector<std::size_t>> waits_;  ///< [probe][server]
+  std::vector<std::vector<std::size_t>> hurried_;  ///< [probe][server]
   std::size_t done_ = 0;
   Captured result_;
 };

@@ -32,7 +32,10 @@ struct CaptureMode {
   bool reuse = false;
   bool patient = false;
   std::optional<Duration> startup;  ///< In place of EngineOptions::startup.
-  /// For each probe, the earliest time at which it may begin; or empty. Not with `reuse`.
+  /// A `wait` that cannot be skipped is cut short after a second.
+  bool skip_only = false;
+  /// For each probe, the earliest time at which its server may start; or empty. Not with `reuse`. The
+  /// skipping clock starts ahead to meet it. Other servers really wait, but for a second at most.
   std::span<const std::chrono::steady_clock::time_point> not_before;
 };
 
@@ -40,14 +43,15 @@ struct CaptureMode {
 struct ServerFacts {
   std::string program;  ///< The executable that listened, if it is known.
   std::size_t steps = 0;
-  std::map<std::string, std::size_t> waits;  ///< Steps that took the whole idle window, by reason.
+  std::map<std::string, std::size_t> waits;  ///< Steps that ended on the real clock, by reason.
+  std::map<std::string, std::string> cures;  ///< By reason: a sentence with no full stop.
 };
 
 struct Captured {
   Recording recording;
   std::vector<ServerFacts> facts;  ///< [server]
-  std::vector<bool> uneven_pace;   ///< [probe]: one server was waited for where another was not.
-  std::vector<std::chrono::steady_clock::time_point> finished;  ///< [probe]
+  std::vector<bool> uneven_pace;   ///< [probe]: time passed between steps for only some servers.
+  std::vector<std::chrono::steady_clock::time_point> finished;  ///< [probe], with any head start
 };
 
 /// Where a server that the engine has started, or was given, can be reached.

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <thread>
 
-#include "probe/model/regex.hpp"
-
 namespace wireprobe {
 namespace {
 
@@ -13,33 +11,12 @@ using namespace std::chrono_literals;
 constexpr Instant at_once{};
 constexpr Duration long_wait = 3ms;
 constexpr Duration blind_pause = 50ms;  // between writes to a server that we cannot watch
+/// A server that has just been woken is about to answer, and looking at it before that would be wasted.
+constexpr Nanos usual_reaction = 200us;
 
 /// A server that we woke, or that woke us, is often on our processor and all but done. Yielding to it is
 /// much cheaper than a timer.
 constexpr int yields_before_sleep = 3;
-
-/// Whether a step's `until` is settled, without searching a long reply anew after every read.
-class Awaited {
- public:
-  explicit Awaited(const Listening& listening) : own_(listening.own) {
-    if (listening.until) regex_.emplace(*listening.until);
-  }
-
-  bool is_settled(bool must_be_exact) {
-    if (!regex_ || own_->end() != Ending::open) return true;
-    constexpr std::size_t short_reply = 4096;
-    const std::size_t size = own_->received.size();
-    if (size == searched_ || !(must_be_exact || size <= short_reply || size / 2 > searched_)) return false;
-    searched_ = size;
-    if (regex_->search(own_->received)) regex_.reset();
-    return !regex_;
-  }
-
- private:
-  const Connection* own_;
-  std::optional<Regex> regex_;
-  std::optional<std::size_t> searched_;
-};
 
 }  // namespace
 
@@ -47,47 +24,133 @@ Exchange::~Exchange() {
   for (Connection& connection : connections_) connection.dismiss(false);
 }
 
-Connection::Progress Exchange::pump(Instant until) {
+void Exchange::begin_step() {
+  slept_ = {};
+  doubt_ = lasting_doubt_ = std::nullopt;
+  stirred_ = step_began_ = Clock::now();
+  skipped_before_step_ = instance_.skipped();
+  yields_ = 0;
+}
+
+void Exchange::note(MaybeDoubt doubt) {
+  doubt_ = std::move(doubt);
+  if (doubt_ && !doubt_->passing) lasting_doubt_ = doubt_;
+}
+
+MaybeDoubt Exchange::waited_because() const {
+  const Nanos skipped = instance_.skipped() - skipped_before_step_;
+  if (skipped_all_ || skipped > Clock::now() - step_began_) return std::nullopt;
+  return lasting_doubt_ ? lasting_doubt_ : instance_.obstacle().value_or(still_running());
+}
+
+std::optional<Arrival> Exchange::arrival(std::size_t connection) const {
+  const auto found = arrivals_.find(connection);
+  return found == arrivals_.end() ? std::nullopt : std::optional{found->second};
+}
+
+Nanos Exchange::slept() const { return slept_ + (asleep_since_ ? Clock::now() - *asleep_since_ : Nanos{}); }
+
+Connection::Progress Exchange::pump(Instant real_until) {
   Connection::Progress all;
   const auto service = [&] {
     all.woke = instance_.service() || all.woke;
-    for (Connection& connection : connections_) {
+    for (std::size_t index = 0; index < connections_.size(); ++index) {
+      Connection& connection = connections_[index];
+      const auto before = std::pair{connection.reads.size(), connection.end()};
       const auto progress = connection.service(lane_.buffer);
-      all = {.woke = all.woke || progress.woke, .moved = all.moved || progress.moved};
+      if (!progress.woke) continue;
+      all = {.woke = true, .moved = all.moved || progress.moved};
       flooded_ = flooded_ || (progress.moved && connection.flooded());
+      if (before == std::pair{connection.reads.size(), connection.end()}) continue;
+      Arrival& arrival =
+          arrivals_.try_emplace(index, Arrival{.first = now(), .slept_before_first = slept()}).first->second;
+      arrival.last = now();
+      arrival.slept_before_last = slept();
     }
   };
   service();  // A connection that has just been resumed may have been ready for long.
   instance_.watch();
   for (Connection& connection : connections_) connection.watch();
-  lane_.reactor.run(all.woke ? at_once : until);
+  lane_.reactor.run(all.woke ? at_once : real_until);
   service();
+  if (all.moved) {
+    stirred_ = Clock::now();
+    yields_ = 0;
+  }
   return all;
 }
 
-Connection::Progress Exchange::wait(Instant since, Instant until) {
-  if (!lane_.is_resting() && Clock::now() - since > long_wait && !instance_.is_running()) lane_.rest();
-  return pump(lane_.is_resting() ? until : std::min(until, next_look(since)));
+Connection::Progress Exchange::pass_time(Instant until) {
+  skipped_all_ = false;
+  note(prove_asleep());
+  if (!doubt_) return skip(until);
+  if (!doubt_->passing || yields_++ >= yields_before_sleep) return wait(until);
+  std::this_thread::yield();
+  return pump(at_once);
+}
+
+Connection::Progress Exchange::skip(Instant until) {
+  // All that the server wrote before we looked at it is ours to read by now.
+  if (const auto progress = pump(at_once); progress.woke) return progress;
+  const Nanos before = instance_.skipped();
+  const SkippingClock::Skip outcome = instance_.skip(until);
+  slept_ += instance_.skipped() - before;
+  skipped_all_ = outcome == SkippingClock::Skip::whole_way;
+  if (outcome != SkippingClock::Skip::to_deadline) return {};
+  stirred_ = Clock::now();
+  yields_ = 0;
+  return pump(stirred_ + usual_reaction);
+}
+
+Connection::Progress Exchange::wait(Instant until) {
+  if (!(doubt_ && doubt_->passing) && !instance_.is_running()) asleep_since_ = Clock::now();
+  if (asleep_since_ && *asleep_since_ - stirred_ > long_wait) lane_.rest();
+  const auto progress = pump(std::min(until - instance_.skipped(), next_look(stirred_)));
+  slept_ = slept();
+  asleep_since_.reset();
+  return progress;
+}
+
+MaybeDoubt Exchange::check_far_ends() {
+  for (Connection& connection : connections_) {
+    const FarEnd far = connection.far_end(lane_.diag);
+    if (far.inode != 0) instance_.trust_socket(far.inode);
+    if (far.gone && connection.is_reading()) return Doubt{"the end of a connection was on its way"};
+    if (!far.flushed && !(far.stalled && !connection.is_reading())) {
+      return Doubt{"the kernel held bytes that it had written"};
+    }
+  }
+  return std::nullopt;
+}
+
+MaybeDoubt Exchange::prove_asleep() {
+  if (auto obstacle = instance_.obstacle()) return obstacle;
+  for (Connection& connection : connections_) {
+    if (!connection.is_delivered(lane_.diag) && !connection.far_end(lane_.diag).refuses_more) {
+      return Doubt{"what we sent had not reached it"};
+    }
+  }
+  return instance_.prove_asleep([&] { return check_far_ends(); });
 }
 
 template <typename Condition>
 bool Exchange::await(Condition condition) {
-  const Instant since = Clock::now();
+  const Instant end = now() + idle_;
   for (int tries = 0;; ++tries) {
     if (tries < yields_before_sleep) std::this_thread::yield();
     if (condition()) return true;
-    if (Clock::now() - since >= idle_) return false;
-    wait(since, tries + 1 < yields_before_sleep ? at_once : next_look(since));
+    if (now() >= end) return false;
+    tries + 1 < yields_before_sleep ? pump(at_once) : pass_time(end);
   }
 }
 
-Connection& Exchange::connect(Instant deadline) {
-  const Instant since = Clock::now();
+Connection& Exchange::connect(std::size_t index, Instant deadline) {
+  if (index < connections_.size()) connections_[index].dismiss(true);
   std::unique_ptr<Link> link = instance_.connect();
   const auto is_open = [&] {
     try {
       if (link->open()) return true;
-      if (Clock::now() >= deadline) throw Error("no answer within the timeout");
+      if (now() >= deadline) throw Error("no answer within the timeout");
     } catch (const Error& error) {
       if (connections_.empty())
         throw instance_.failure(std::string{"does not accept connections: "} + error.what());
@@ -95,18 +158,24 @@ Connection& Exchange::connect(Instant deadline) {
     }
     return !link;
   };
-  while (link && !is_open()) wait(since, deadline);
-  Connection& connection = connections_.emplace_back(std::move(link));
+  for (bool first = true; link && !is_open(); first = false) first ? pump(at_once) : wait(deadline);
+  if (index == connections_.size()) connections_.emplace_back(nullptr);
+  Connection& connection = connections_[index] = Connection{std::move(link)};
   // What a server does on accepting, such as hanging up, must not race with our first write.
   await([&] { return !instance_.is_running(); });
+  if (instance_.server().transport == Transport::tls && connection.is_reading()) {
+    // Nor must its session tickets: to close with those unread would reset the connection.
+    await_reading(connection);
+    while (pump(at_once).woke && connection.received.empty() && now() < deadline) continue;
+  }
   return connection;
 }
 
 bool Exchange::write(Connection& connection, std::string_view bytes, Instant deadline) {
   connection.send(bytes);
-  for (Instant since = Clock::now(); connection.is_writing();) {
-    if (Clock::now() >= deadline || flooded_) return false;
-    if (wait(since, deadline).moved) since = Clock::now();
+  while (connection.is_writing()) {
+    if (now() >= deadline || flooded_) return false;
+    if (!pump(Clock::now() + usual_reaction).moved) pass_time(deadline);
   }
   return true;
 }
@@ -116,11 +185,20 @@ bool Exchange::await_reading(Connection& connection) {
   return await([&] { return connection.far_end(lane_.diag).consumed && !instance_.is_running(); });
 }
 
-void Exchange::listen_for(Duration duration) {
-  const Instant since = Clock::now();
+void Exchange::listen_for(Duration duration, std::optional<Duration> patience) {
+  const Instant end = now() + duration;
+  const Instant real_end = patience ? Clock::now() + *patience : never;
   do {
-    wait(since, since + duration);
-  } while (Clock::now() < since + duration);
+    if (instance_.has_clock()) {
+      pass_time(end);
+    } else {
+      note(instance_.obstacle() ? instance_.obstacle() : lane_.machine_limit());
+      wait(end);
+    }
+  } while (now() < end && (Clock::now() < real_end || !doubt_ || doubt_->passing));
+  // A timer that was due at the very end belongs to this step, and must not race with the next.
+  if (!doubt_ && !skipped_all_) await([&] { return !instance_.is_running(); });
+  if (!skipped_all_) pump(at_once);
 }
 
 void Exchange::leave() {
@@ -129,82 +207,46 @@ void Exchange::leave() {
   pump(at_once);
 }
 
-MaybeDoubt Exchange::check_far_ends() {
-  for (Connection& connection : connections_) {
-    const FarEnd far = connection.far_end(lane_.diag);
-    if (far.inode != 0) instance_.trust_socket(far.inode);
-    if (far.gone && connection.is_reading()) return Doubt{"the end of a connection was on its way"};
-    if (!far.flushed) return Doubt{"the kernel held bytes that it had written"};
-  }
-  return std::nullopt;
-}
-
-MaybeDoubt Exchange::prove_done(Instant horizon) {
-  if (auto obstacle = instance_.obstacle()) return obstacle;
-  for (Connection& connection : connections_) {
-    if (!connection.is_delivered(lane_.diag)) return Doubt{"what we sent had not reached it"};
-  }
-  return instance_.prove_idle(horizon, [&] { return check_far_ends(); });
-}
-
-/// A server that listens long before it serves must not pass for one that has nothing to say.
-bool Exchange::awaits_accept(Instant deadline) {
+bool Exchange::has_accepted() {
   instance_.has_accepted = instance_.has_accepted || std::ranges::any_of(connections_, [&](Connection& one) {
                              const bool ended = one.end() == Ending::fin || one.end() == Ending::reset;
                              return !one.received.empty() || ended || one.far_end(lane_.diag).accepted;
                            });
-  if (instance_.has_accepted || connections_.empty()) return false;
-  if (Clock::now() < deadline && (patient_ || prove_done(deadline))) return true;
-  if (connections_.front().far_end(lane_.diag).accepted || pump(at_once).woke) return true;
-  throw instance_.failure("listens, but does not accept connections");
+  return instance_.has_accepted || connections_.empty();
 }
 
-StepEnd Exchange::listen(const Listening& listening) {
-  Awaited awaited{listening};
-  Instant quiet_since = Clock::now();
-  bool heard = false;
-  int yields = 0;
-  MaybeDoubt doubt;
-  // A reply is on its way more often than not, and looking before it comes would be wasted.
-  for (auto progress = pump(quiet_since + 200us);;) {
-    const Instant now = Clock::now();
-    if (std::exchange(flooded_, false) || (progress.moved && quiet_since > listening.deadline)) {
-      return {.timeout = true};
-    }
-    if (progress.moved) {
-      heard = true;
-      quiet_since = now;
-      yields = 0;
-    }
-    const bool silent = now >= quiet_since + idle_;
-    const bool settled = awaited.is_settled(silent);
-    const bool late = now >= listening.deadline;
-    if (!patient_)
-      doubt = prove_done(std::max(now, settled ? now : listening.deadline) + idle_ + listening.later);
-    const bool proved = !patient_ && !doubt;
-    const bool running = !proved && silent && instance_.is_running();
-
-    if (proved || (silent && (late || (settled && !running)))) {
-      // All that the server wrote before we looked at it is ours to read by now.
-      progress = pump(at_once);
-      if (proved ? progress.woke : progress.moved) continue;
-      if (!awaits_accept(listening.deadline)) {
-        if (running) instance_.give_up_on_running();
-        return {
-            .timeout = !awaited.is_settled(true) || (running && !heard),
-            .waited_because = proved ? std::nullopt : std::optional{doubt ? doubt->reason : "of --patient"}};
+Window::State Exchange::run_window(Instant deadline, const std::function<bool()>& is_met) {
+  Window window{now(), idle_, deadline};
+  skipped_all_ = false;
+  for (auto progress = pump(Clock::now() + usual_reaction);;) {
+    Window::Sight sight{.now = now(), .moved = progress.moved};
+    if (!sight.moved && window.is_silent(sight.now)) {
+      if (!skipped_all_) {
+        sight.working = instance_.is_running();
+        sight.moved = pump(at_once).moved;
       }
-      progress = wait(quiet_since, Clock::now() + long_wait);
-      quiet_since = Clock::now();
-    } else if (doubt && doubt->passing && yields++ < yields_before_sleep) {
-      std::this_thread::yield();
-      progress = pump(at_once);
-    } else {
-      const Instant window_end = silent ? std::max(now, listening.deadline) : quiet_since + idle_;
-      const bool worth_a_look = running || (!patient_ && !instance_.obstacle());
-      progress = wait(quiet_since, worth_a_look ? std::min(window_end, next_look(quiet_since)) : window_end);
+      sight.met = is_met();
     }
+    sight.flooded = std::exchange(flooded_, false);
+    const Window::State state = window.observe(sight);
+    if (window.is_over()) {
+      if (sight.working) instance_.give_up_on_running();
+      return state;
+    }
+    // The step ends as soon as a server that is finishing its work sleeps, so there is nothing to skip.
+    progress = state == Window::State::finishing ? wait(deadline) : pass_time(window.next_change());
   }
+}
+
+Window::State Exchange::listen(Instant deadline, const std::function<bool()>& is_met) {
+  const Window::State state = run_window(deadline, is_met);
+  if (has_accepted()) return state;
+  // A server that listens long before it serves must not pass for one that has nothing to say.
+  while (!has_accepted()) {
+    if (now() >= deadline) throw instance_.failure("listens, but does not accept connections");
+    pass_time(std::min(deadline, now() + idle_));
+  }
+  return run_window(deadline, is_met);
 }
 
 }  // namespace wireprobe

@@ -1,6 +1,6 @@
 #include "probe/engine/instance.hpp"
 
-#include "probe/engine/kernel/waits.hpp"
+#include "probe/engine/proof/waits.hpp"
 
 namespace wireprobe {
 
@@ -15,9 +15,16 @@ std::unique_ptr<Link> Instance::connect() {
 
 void Instance::watch() {
   if (child_) child_->watch();
+  if (clock_ != nullptr) clock_->watch();
 }
 
-bool Instance::service() { return child_ && child_->service(); }
+bool Instance::service() {
+  const bool has_news = child_ && child_->service();
+  if (clock_ == nullptr) return has_news;
+  clock_->service();
+  clock_->require_true();
+  return has_news;
+}
 
 void Instance::attend(Instant until) {
   watch();
@@ -32,20 +39,42 @@ bool Instance::is_running() {
 }
 
 MaybeDoubt Instance::obstacle() const {
-  if (!obstacle_ && child_->news().hidden_timer) return Doubt{"it has set a timer that /proc does not show"};
-  return obstacle_;
+  if (obstacle_) return obstacle_;
+  if (clock_ != nullptr) return clock_->has_called_outside() ? outside_contact() : MaybeDoubt{};
+  return child_->news().set_a_timer ? Doubt{"it has set a timer that cannot be skipped"} : MaybeDoubt{};
 }
 
-MaybeDoubt Instance::prove_idle(Instant horizon, const std::function<MaybeDoubt()>& look_at_links) {
+MaybeDoubt Instance::prove_asleep(const std::function<MaybeDoubt()>& look_at_links) {
+  if (clock_ != nullptr) stops_before_proof_ = clock_->stops();
+  // It may have called outside since our caller looked.
+  if (auto found = obstacle()) return found;
   auto doubt = tree_->while_asleep([&] {
-    if (auto found = check_waits(*tree_, horizon)) return found;
+    if (auto found = check_waits(*tree_, clock_, lane_.diag)) return found;
     if (auto found = look_at_links()) return found;
-    return descriptors_->check(horizon, child_->news().armed);
+    return descriptors_->check();
   });
+  if (clock_ != nullptr &&
+      (doubt == not_inspectable() || (doubt == busy_io_uring() && skipped() > Nanos{}))) {
+    throw Untraceable{*doubt};
+  }
   if (doubt) return doubt;
   spins_ = false;
   // The keeper is about to say so.
   return tree_->processes().empty() && !child_->news().emptied ? still_running() : MaybeDoubt{};
+}
+
+SkippingClock::Skip Instance::skip(Instant until) {
+  if (clock_ != nullptr) return clock_->skip(until, stops_before_proof_);
+  cut_short_ += std::max(Nanos{}, until - now());
+  return SkippingClock::Skip::whole_way;
+}
+
+WallTime Instance::wall_time() const {
+  return std::chrono::floor<Duration>(std::chrono::system_clock::now() + (has_clock() ? skipped() : Nanos{}));
+}
+
+void Instance::begin_probe() {
+  if (clock_ != nullptr) clock_->begin_probe();
 }
 
 std::optional<Exit> Instance::ending() const {

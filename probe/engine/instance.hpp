@@ -1,27 +1,26 @@
 #pragma once
 
-#include <atomic>
 #include <memory>
 
-#include "probe/engine/kernel/descriptors.hpp"
+#include "probe/engine/habits.hpp"
 #include "probe/engine/lane.hpp"
 #include "probe/engine/link/link.hpp"
+#include "probe/engine/proof/descriptors.hpp"
 
 namespace wireprobe {
 
-/// What earlier starts of a server have shown. Lanes share it.
-struct Habits {
-  std::atomic<bool> takes_filter{false};
-  std::atomic<bool> fails_with_filter{false};
-  std::atomic<bool> spins{false};      ///< It did not fall asleep after starting.
-  std::atomic<std::size_t> memory{0};  ///< In bytes, once it has served a probe.
+/// The earliest time at which a server may start.
+struct NotBefore {
+  Instant on_its_clock;  ///< The skipping clock starts ahead to meet this.
+  Instant really;        ///< For any other server.
 };
 
 /// One start of a server, or the stand-in for one that has an `address`.
 class Instance {
  public:
   /// Returns when the server is ready. Throws Error with its command, status and last output.
-  static std::unique_ptr<Instance> start(Lane& lane, const Server& server, Habits& habits, CaptureMode mode);
+  static std::unique_ptr<Instance> start(Lane& lane, const Server& server, Habits& habits, CaptureMode mode,
+                                         NotBefore not_before = {});
 
   /// Throws Error unless it has gone and its port is free. The destructor stops it without a word.
   void stop();
@@ -30,7 +29,8 @@ class Instance {
   std::unique_ptr<Link> connect();
 
   void watch();
-  /// Takes in its output and the news of its processes, and says whether there was any.
+  /// Takes in its output and the news of its processes, and says whether there was any. Fires the timers that
+  /// are due. Throws Untraceable.
   bool service();
   /// Keeps doing that until `until`, or until there is some.
   void attend(Instant until);
@@ -40,11 +40,21 @@ class Instance {
   /// From now on, until it is seen asleep, it is not waited for because it is running.
   void give_up_on_running() { spins_ = true; }
 
-  /// Why no step of this instance can end early, if that is so.
+  /// Why real time has to pass for now, whatever it does.
   MaybeDoubt obstacle() const;
-  /// No doubt if nothing in its processes will stir before `horizon`, and if `look_at_links`, called while
-  /// they slept, had none. The caller must then find nothing new in the reactor.
-  MaybeDoubt prove_idle(Instant horizon, const std::function<MaybeDoubt()>& look_at_links);
+  /// No doubt if nothing but a deadline that we hold can stir its processes, and if `look_at_links`, called
+  /// while they slept, had none. The caller must then find nothing new in the reactor. Throws Untraceable.
+  MaybeDoubt prove_asleep(const std::function<MaybeDoubt()>& look_at_links);
+  /// After that, lets its time pass up to `until` or its next deadline.
+  SkippingClock::Skip skip(Instant until);
+
+  bool has_clock() const { return clock_ != nullptr; }
+  /// How far its time is ahead of the real one, and how much of that it had when it started.
+  Nanos skipped() const { return clock_ != nullptr ? clock_->offset() : cut_short_; }
+  Nanos head_start() const { return head_start_; }
+  Instant now() const { return Clock::now() + skipped(); }
+  WallTime wall_time() const;
+  void begin_probe();
   void trust_socket(std::uint64_t inode) { descriptors_->trust_socket(inode); }
 
   std::optional<Exit> ending() const;
@@ -61,14 +71,14 @@ class Instance {
   const Endpoint& endpoint() const { return endpoint_; }
   const Mask& mask() const { return mask_; }
   std::string program() const { return program_.value_or(""); }
-  /// Why this machine does not let us tell when a server is done, if that is so.
+  /// What this machine keeps us from doing for it, for a notice; or nothing.
   const std::string& machine_limit() const { return machine_limit_; }
 
   bool has_accepted = false;  ///< Set by whoever sees it take a connection.
 
  private:
   Instance(Lane& lane, const Server& server);
-  void launch(bool with_timer_filter);
+  void launch(Oversight oversight, NotBefore not_before);
   std::optional<Listener> find_listener();
   std::string place_name() const;
   void await_listener(Duration startup);
@@ -81,6 +91,10 @@ class Instance {
   Mask mask_;
   std::vector<Address> addresses_;
   std::unique_ptr<Link> stdio_;
+  SkippingClock* clock_ = nullptr;
+  std::uint64_t stops_before_proof_ = 0;
+  Nanos head_start_{};
+  Nanos cut_short_{};  ///< The time that steps would have taken, had they not ended early with no clock.
   std::optional<Child> child_;
   std::optional<Tree> tree_;
   std::optional<DescriptorCheck> descriptors_;

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "probe/engine/instance.hpp"
+#include "probe/engine/kernel/program.hpp"
 #include "probe/engine/scratch.hpp"
 #include "probe/model/regex.hpp"
 
@@ -15,7 +16,7 @@ constexpr Duration ordinary_start = 100ms;  // A slower one is worth a look at w
 constexpr Duration spinning_after = 2s;
 constexpr Duration port_release_limit = 5s;
 
-/// The timer filter keeps setuid programs from gaining rights.
+/// Our filters keep setuid programs from gaining rights.
 bool gains_rights(const std::string& command) {
   static const Regex helpers{R"((^|[\s/;&|(])(sudo|doas|su|pkexec|podman)\s)"};
   return helpers.search(command).has_value();
@@ -41,53 +42,68 @@ Instance::Instance(Lane& lane, const Server& server)
   obstacle_ = {"it was running already"};
 }
 
-std::unique_ptr<Instance> Instance::start(Lane& lane, const Server& server, Habits& habits,
-                                          CaptureMode mode) {
+std::unique_ptr<Instance> Instance::start(Lane& lane, const Server& server, Habits& habits, CaptureMode mode,
+                                          NotBefore not_before) {
   const Duration startup = mode.startup.value_or(lane.options.startup);
-  const bool provable = !mode.patient && server.transport != Transport::udp;
-  bool filtered = provable && !habits.fails_with_filter && !gains_rights(server.run);
+  if (gains_rights(server.run)) habits.leave_untouched({"its command gains rights, as sudo does"});
+  MaybeDoubt untouched_because = mode.patient ? Doubt{"of --patient"} : habits.untouched_because();
   for (bool may_move = true;; may_move = false) {
     std::unique_ptr<Instance> instance{new Instance(lane, server)};
+    const Oversight oversight =
+        untouched_because || server.address ? Oversight::untouched : lane.best_oversight();
+    while (oversight != Oversight::skipping_clock && Clock::now() < not_before.really)
+      lane.reactor.run(not_before.really);
     if (server.address) return instance;
-    instance->launch(filtered);
+    instance->obstacle_ = untouched_because;
+    instance->launch(oversight, not_before);
     try {
       instance->await_listener(startup);
       instance->await_sleep(habits);
-      if (provable) (filtered ? habits.takes_filter : habits.fails_with_filter) = true;
+      if (!untouched_because) habits.starts_when_watched = true;
+      if (untouched_because && !mode.patient) habits.leave_untouched(*untouched_because);
       return instance;
+    } catch (const Untraceable& why) {
+      untouched_because = why.doubt;
     } catch (const Error&) {
-      // It may have ended for a cause of ours: the last server's TIME_WAIT on the port, or the filter.
+      // It may have ended for a cause of ours: the last server's TIME_WAIT on the port, or our oversight.
       const bool timed_out = Clock::now() - instance->launched_ >= startup;
       instance.reset();
       if (timed_out) throw;
       if (may_move && lane.renew_ports()) continue;
-      if (!filtered || habits.takes_filter) throw;
-      filtered = false;
+      if (oversight == Oversight::untouched || habits.starts_when_watched) throw;
+      untouched_because = {"it does not start under a tracer or a seccomp filter"};
     }
   }
 }
 
-void Instance::launch(bool with_timer_filter) {
-  prepare_scratch(lane_.folder, server_.files, endpoint_.places);
+void Instance::launch(Oversight oversight, NotBefore not_before) {
+  Values values = endpoint_.places;
+  values.insert(lane_.options.secrets.begin(), lane_.options.secrets.end());
+  prepare_scratch(lane_.folder, server_.files, values);
   if (find_listener()) throw Error(place_name() + " is already in use by another process");
-  Launch command{server_.run, server_.folder, server_.stop, endpoint_.places};
-  for (const auto& [name, value] : server_.env) command.env[name] = fill(value, endpoint_.places);
+  Launch command{server_.run, server_.folder, server_.stop, values};
+  for (const auto& [name, value] : server_.env) command.env[name] = fill(value, values);
   Streams streams;
   if (server_.transport == Transport::stdio) stdio_ = make_pipe_link(lane_.reactor, streams);
 
-  const KeeperHandle& keeper = lane_.keeper(with_timer_filter);
+  const KeeperHandle& keeper = lane_.keeper(oversight);
   launched_ = Clock::now();
-  child_.emplace(lane_.reactor, keeper, std::move(command), std::move(streams));
-  tree_.emplace(keeper.pid, launched_);
-  descriptors_.emplace(*tree_, lane_.diag);
-  if (gains_rights(server_.run)) child_->stop_gently();
-  if (keeper.filter_error != 0) {
-    machine_limit_ = "seccomp is not available: " + std::generic_category().message(keeper.filter_error);
-    obstacle_ = {machine_limit_};
-  } else if (!with_timer_filter) {
-    obstacle_ = {server_.transport == Transport::udp ? "it is on UDP"
-                                                     : "it cannot run under a seccomp filter"};
+  if (oversight == Oversight::skipping_clock) {
+    clock_ = lane_.clock();
+    head_start_ = std::max(not_before.on_its_clock, launched_) - launched_;
+    clock_->reset(head_start_);
+  } else if (!obstacle_) {
+    const bool sees_timers = oversight == Oversight::timer_filter;
+    machine_limit_ = fmt::format("{}, so {} waited for", lane_.machine_limit()->reason,
+                                 sees_timers ? "servers with a timer are" : "every step is");
+    if (!sees_timers) obstacle_ = lane_.machine_limit();
   }
+  child_.emplace(lane_.reactor, keeper, std::move(command), std::move(streams), clock_);
+  tree_.emplace(keeper.pid, keeper.spawner, [clock = clock_](pid_t thread, char state) {
+    return clock != nullptr && clock->is_about_to_handle(thread, state);
+  });
+  descriptors_.emplace(*tree_, lane_.diag, clock_);
+  if (gains_rights(server_.run)) child_->stop_gently();
 }
 
 std::optional<Listener> Instance::find_listener() {
@@ -112,6 +128,7 @@ void Instance::await_listener(Duration startup) {
   if (server_.ready) awaited_output.emplace("(?m)" + *server_.ready);
   bool stuck = false;
   while (true) {
+    if (clock_ != nullptr) clock_->wake_on(Stop::opened_a_socket);
     if (awaited_output && awaited_output->search(child_->log())) awaited_output.reset();
     const auto listener = find_listener();
     if (listener && !awaited_output) {
@@ -130,8 +147,9 @@ void Instance::await_listener(Duration startup) {
     if (now - launched_ > ordinary_start && !is_running()) {
       lane_.rest();
       // With `stop`, the work may be going on elsewhere, as after `docker run -d`.
-      stuck = server_.stop.empty() && !listener && !obstacle() &&
-              !prove_idle(deadline, [] { return MaybeDoubt{}; });
+      stuck = server_.stop.empty() && !listener && !prove_asleep([] { return MaybeDoubt{}; }) &&
+              (clock_ == nullptr ||
+               (clock_->next_due() > deadline + skipped() && clock_->stops() == stops_before_proof_));
     }
     const std::size_t logged = child_->log().size();
     attend(stuck ? now : next_look(launched_, looks_per_doubling));
@@ -154,8 +172,12 @@ void Instance::await_sleep(Habits& habits) {
   program_ = program_holding(*tree_, listener_inode_);
   if (program_) return;
   child_->stop_gently();
-  if (tree_->processes().empty() && !child_->news().emptied) machine_limit_ = "/proc cannot be read";
-  if (!obstacle_) obstacle_ = {"its listener is not in a process that we started and may inspect"};
+  if (tree_->processes().empty() && !child_->news().emptied)
+    machine_limit_ = "/proc cannot be read, so every step is waited for";
+  const Doubt hidden{"its listener is not in a process that we started and may inspect",
+                     "Run it directly and as this user, not in a container"};
+  if (!obstacle_) obstacle_ = hidden;
+  habits.leave_untouched(hidden);
 }
 
 void Instance::stop() {

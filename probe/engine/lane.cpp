@@ -10,14 +10,36 @@ Lane::Lane(const Nursery& nursery, const EngineOptions& engine_options, std::siz
       folder(fmt::format("{}/{:04}", nursery.scratch_root(), number)),
       nursery_(nursery) {}
 
-const KeeperHandle& Lane::keeper(bool with_timer_filter) {
-  auto& keeper = with_timer_filter ? filtering_keeper_ : plain_keeper_;
-  if (!keeper) keeper = nursery_.make_keeper(with_timer_filter);
-  return *keeper;
+Oversight Lane::best_oversight() {
+  if (!best_oversight_) best_oversight_ = try_oversights();
+  return *best_oversight_;
+}
+
+Oversight Lane::try_oversights() {
+  try {
+    if (!can_trace) throw Error("it needs an x86-64 processor");
+    const KeeperHandle& traced = keeper(Oversight::skipping_clock);
+    if (traced.filter_error != 0) fail_to("use seccomp", traced.filter_error);
+    clock_.emplace(reactor, traced.spawner);
+    return Oversight::skipping_clock;
+  } catch (const Error& error) {
+    keepers_.erase(Oversight::skipping_clock);
+    machine_limit_ = {fmt::format("the skipping clock is not available ({})", error.what()),
+                      can_trace ? "Allow ptrace and seccomp" : ""};
+  }
+  const int error = keeper(Oversight::timer_filter).filter_error;
+  if (error == 0) return Oversight::timer_filter;
+  machine_limit_->reason = "seccomp is not available (" + std::generic_category().message(error) + ")";
+  return Oversight::untouched;
+}
+
+const KeeperHandle& Lane::keeper(Oversight oversight) {
+  if (!keepers_.contains(oversight)) keepers_.emplace(oversight, nursery_.make_keeper(oversight));
+  return keepers_.at(oversight);
 }
 
 const KeeperHandle& Lane::command_keeper() {
-  if (!command_keeper_) command_keeper_ = nursery_.make_keeper(false);
+  if (!command_keeper_) command_keeper_ = nursery_.make_keeper(Oversight::untouched);
   return *command_keeper_;
 }
 

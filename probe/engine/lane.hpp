@@ -1,9 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <vector>
 
+#include "probe/engine/clock/skipping_clock.hpp"
 #include "probe/engine/engine.hpp"
 #include "probe/engine/kernel/sock_diag.hpp"
 #include "probe/engine/ports.hpp"
@@ -18,7 +20,14 @@ class Lane {
  public:
   Lane(const Nursery& nursery, const EngineOptions& engine_options, std::size_t number);
 
-  const KeeperHandle& keeper(bool with_timer_filter);
+  /// The closest that this machine allows.
+  Oversight best_oversight();
+  /// Why that is not the skipping clock, and what follows from it. Empty if it is.
+  const MaybeDoubt& machine_limit() const { return machine_limit_; }
+  /// Null unless best_oversight() has returned the skipping clock.
+  SkippingClock* clock() { return clock_ ? &*clock_ : nullptr; }
+
+  const KeeperHandle& keeper(Oversight oversight);
   /// A keeper holds one command at a time, so those that run beside a server have their own.
   const KeeperHandle& command_keeper();
 
@@ -41,9 +50,13 @@ class Lane {
   std::function<void()> on_rest;  ///< Called by the next rest(), once.
 
  private:
+  Oversight try_oversights();
+
   const Nursery& nursery_;
-  std::optional<KeeperHandle> filtering_keeper_;
-  std::optional<KeeperHandle> plain_keeper_;
+  std::optional<Oversight> best_oversight_;
+  MaybeDoubt machine_limit_;
+  std::optional<SkippingClock> clock_;  ///< It must outlast its keeper.
+  std::map<Oversight, KeeperHandle> keepers_;
   std::optional<KeeperHandle> command_keeper_;
   std::optional<PortLease> port_;
   std::optional<PortLease> spare_port_;

@@ -1,24 +1,49 @@
 #include "probe/engine/replay.hpp"
 
 #include <algorithm>
-#include <map>
 
-#include "probe/engine/exchange.hpp"
+#include "probe/engine/message_end.hpp"
+#include "probe/engine/recorder.hpp"
 #include "probe/engine/run_command.hpp"
-#include "probe/engine/steps/client.hpp"
+#include "probe/model/regex.hpp"
 
 namespace wireprobe {
 namespace {
 
 using namespace std::chrono_literals;
+using State = Window::State;
 
-constexpr Duration step_overhead = 20ms;  // what a patient step may take beyond its window
+constexpr Duration longest_real_wait = 1s;  // with CaptureMode::skip_only
 
-/// The longest that a patient run can listen in this step to a server that says nothing more.
-Duration longest_listening(const Step& step, const Settings& settings) {
-  if (step.action == Action::wait) return step.wait + step_overhead;
-  return settings.idle + step_overhead + (step.until ? settings.timeout : 0ms);
+/// False where the script says that silence is meant, or does not care.
+bool wants_answer(const Step& step) {
+  const auto& expect = step.expect;
+  const bool expects_silence =
+      expect && (expect->text == "" || (expect->end == Ending::open && !expect->text && !expect->match));
+  return step.compare && !step.until && !expects_silence;
 }
+
+/// Whether a step's `until` has matched. It searches a reply once for each size.
+class Awaited {
+ public:
+  Awaited(const std::optional<std::string>& until, const Connection& own) : own_(own) {
+    if (until) regex_.emplace(*until);
+  }
+
+  std::optional<Span> match() {
+    if (regex_ && !match_ && std::exchange(searched_, own_.received.size()) != own_.received.size()) {
+      if (const auto found = regex_->search(own_.received)) match_ = found->whole;
+    }
+    return match_;
+  }
+  bool is_met() { return !regex_ || own_.end() != Ending::open || match(); }
+
+ private:
+  const Connection& own_;
+  std::optional<Regex> regex_;
+  std::optional<std::size_t> searched_;
+  std::optional<Span> match_;
+};
 
 Client make_client(Lane& lane, const Instance& instance, const Probe& probe) {
   Values values = instance.endpoint().places;
@@ -33,66 +58,93 @@ class Replay {
       : instance_(instance),
         probe_(probe),
         mode_(mode),
-        exchange_(lane, instance, probe.settings.idle, mode.patient),
-        client_(make_client(lane, instance, probe)) {
-    for (const Step& step : probe.steps) later_ += longest_listening(step, probe.settings);
-  }
+        exchange_(lane, instance, probe.settings.idle),
+        recorder_(exchange_, instance),
+        client_(make_client(lane, instance, probe)) {}
 
   Replayed run() && {
+    instance_.begin_probe();
     for (std::size_t index = 0; index < probe_.steps.size(); ++index) take_step(index);
     if (mode_.reuse) exchange_.leave();
+    result_.transcript = std::move(recorder_.transcript);
     return std::move(result_);
   }
 
  private:
-  struct Named {
-    std::string name;
-    Ending recorded_end = Ending::open;
-  };
-
   void take_step(std::size_t index) {
     const Step& step = probe_.steps[index];
-    later_ -= longest_listening(step, probe_.settings);
+    exchange_.begin_step();
+    recorder_.begin_step(step);
     Entry own{.step = index, .conn = step.conn};
     if (step.action == Action::wait) {
-      exchange_.listen_for(step.wait);
+      exchange_.listen_for(step.wait, mode_.skip_only ? std::optional{longest_real_wait} : std::nullopt);
+      recorder_.note_answers();
     } else {
-      Listening listening{.until = step.until, .deadline = deadline_from_now(), .later = later_};
-      listening.own = &connection(step.conn, listening.deadline);
-      perform(step, listening, own);
-      const StepEnd end = own.timeout ? StepEnd{.timeout = true} : exchange_.listen(listening);
-      own.timeout = end.timeout;
-      if (end.waited_because) result_.waits.push_back(*end.waited_because);
+      converse(step, own);
     }
-    own.unmet = client_.finish(index, heard(step));
-    record(own);
+    if (const MaybeDoubt doubt = exchange_.waited_because()) {
+      result_.waits.push_back(*doubt);
+    } else if (!instance_.has_clock()) {
+      ++result_.hurried_steps;
+    }
+    if (index + 1 == probe_.steps.size() && !own.timeout) await_owed_answers();
+    own.unmet = client_.finish(index, recorder_.heard(step));
+    recorder_.record(own);
   }
 
-  Instant deadline_from_now() const { return Clock::now() + probe_.settings.timeout; }
+  Instant deadline_from_now() const { return exchange_.now() + probe_.settings.timeout; }
 
-  Connection& connection(const std::string& name, Instant deadline) {
-    const auto [found, is_new] = index_by_name_.try_emplace(name, names_.size());
-    if (!is_new) return exchange_.connections()[found->second];
-    names_.push_back({name});
-    return exchange_.connect(deadline);
+  /// As any HTTP client does, an `http` step opens a new connection where the server has ended the last.
+  bool reconnects(const Step& step, const Connection& connection) const {
+    const Ending end = connection.end();
+    return (end == Ending::fin || end == Ending::reset || end == Ending::truncated) &&
+           instance_.server().transport != Transport::stdio &&
+           std::ranges::count(step.parts, Part::Form::host, &Part::form) > 0;
   }
 
-  void perform(const Step& step, Listening& listening, Entry& entry) {
-    Connection& own = *listening.own;
-    if (step.action == Action::connect) return;
-    if (step.action == Action::starttls) return own.start_tls(instance_.server());
-    if (step.action != Action::send) return own.act(step.action);
+  void converse(const Step& step, Entry& entry) {
+    Instant deadline = deadline_from_now();
+    const std::size_t index = recorder_.index_of(step.conn);
+    if (index == exchange_.connections().size() || reconnects(step, exchange_.connections()[index])) {
+      exchange_.connect(index, deadline);
+    }
+    Connection& own = exchange_.connections()[index];
+    if (step.action == Action::send) {
+      send(step, index, deadline, entry);
+    } else if (step.action == Action::starttls) {
+      own.start_tls(instance_.server());
+    } else {
+      own.act(step.action);
+    }
+    Awaited awaited{step.until, own};
+    const State end =
+        entry.timeout ? State::unfinished : exchange_.listen(deadline, [&] { return awaited.is_met(); });
+    entry.timeout = end != State::quiet;
+    const auto arrival = exchange_.arrival(index);
+    const bool streams = own.flooded() || (arrival && arrival->last + probe_.settings.idle > deadline);
+    recorder_.note_answers();
+    if (end == State::endless && streams && awaited.match()) {
+      const bool are_datagrams = instance_.server().transport == Transport::udp;
+      recorder_.cut(index, end_of_message(own.received, own.reads, awaited.match()->end, are_datagrams));
+      entry.timeout = false;
+    }
+  }
+
+  void send(const Step& step, std::size_t index, Instant& deadline, Entry& entry) {
+    Connection& own = exchange_.connections()[index];
     const Bytes bytes = client_.bytes_of(entry.step);
     entry.sent =
-        sent_if_computed(step, probe_.settings.eol, bytes, instance_.mask(), result_.transcript.widths);
-    listening.deadline = deadline_from_now();  // A `command` may have taken its time.
+        sent_if_computed(step, probe_.settings.eol, bytes, instance_.mask(), recorder_.transcript.widths);
+    deadline = deadline_from_now();  // A `command` may have taken its time.
+    recorder_.note_answers();        // A greeting answers nothing that is yet to be sent.
+    recorder_.note_request(index, entry.step, wants_answer(step));
     bool keeps_up = true;
     for (const std::string_view piece : pieces_of(bytes, step)) {
       if (piece.data() != bytes.data()) {
         keeps_up = keeps_up && exchange_.await_reading(own);
-        listening.deadline = deadline_from_now();
+        deadline = deadline_from_now();
       }
-      entry.timeout = !exchange_.write(own, piece, listening.deadline);
+      entry.timeout = !exchange_.write(own, piece, deadline);
       if (const std::size_t left = own.finish_write(); left > 0) {
         entry.unsent = bytes.size() - (piece.data() + piece.size() - bytes.data()) + left;
         break;
@@ -101,89 +153,42 @@ class Replay {
     if (step.then) own.act(*step.then);
   }
 
-  /// What came on the step's own connection, and on any other that brought something.
-  std::vector<Heard> heard(const Step& step) {
-    std::vector<Heard> all;
-    for (std::size_t index = 0; index < names_.size(); ++index) {
-      const Connection& connection = exchange_.connections()[index];
-      if (names_[index].name != step.conn && connection.reads.empty()) continue;
-      all.push_back({names_[index].name, connection.received, connection.reads, connection.end()});
+  /// The longest that any connection should still be listened to.
+  Duration patience() {
+    Duration longest{};
+    for (std::size_t index = 0; index < exchange_.connections().size(); ++index) {
+      if (!exchange_.connections()[index].is_reading()) continue;
+      longest = std::max(longest, recorder_.owed(index).patience(probe_.settings.timeout));
     }
-    return all;
+    return longest;
   }
 
-  void record(const Entry& own) {
-    std::vector<Entry>& entries = result_.transcript.entries;
-    const std::size_t first = entries.size();
-    std::size_t main_entry = first;
-    for (std::size_t index = 0; index < names_.size(); ++index) {
-      Connection& connection = exchange_.connections()[index];
-      Named& named = names_[index];
-      const bool is_own = named.name == own.conn;
-      if (!is_own && connection.reads.empty() && connection.end() == named.recorded_end) continue;
-      if (is_own) main_entry = entries.size();
-      Entry& entry = entries.emplace_back(is_own ? own : Entry{.step = own.step, .conn = named.name});
-      entry.end = named.recorded_end = connection.end();
-      take_bytes(connection, entry);
-    }
-    const auto exit = instance_.ending();
-    if (!exit || std::exchange(has_ended_, true)) return;
-    if (entries.size() == first) {
-      const Named named = names_.empty() ? Named{"main"} : names_.front();
-      entries.push_back({.step = own.step, .conn = named.name, .end = named.recorded_end});
-    }
-    record_exit(*exit, entries[main_entry]);
-  }
-
-  void take_bytes(Connection& connection, Entry& entry) {
-    Bytes bytes = std::exchange(connection.received, {});
-    const std::vector<std::size_t> reads = std::exchange(connection.reads, {});
-    entry.remarks = std::exchange(connection.remarks, {});
-    entry.alert = std::exchange(connection.alert, {});
-    Widths& widths = result_.transcript.widths;
-    if (connection.flooded() && !bytes.empty()) {
-      // Cut after masking, so as not to keep half a secret.
-      entry.bytes = instance_.mask().apply(std::move(bytes), widths).substr(0, start_of_flood / 2);
-      entry.timeout = true;
-    } else if (instance_.server().transport == Transport::udp) {
-      std::size_t offset = 0;
-      for (const std::size_t length : reads) {
-        const Bytes datagram = instance_.mask().apply(bytes.substr(offset, length), widths);
-        entry.bytes += datagram;
-        entry.datagrams.push_back(datagram.size());
-        offset += length;
+  /// Silence is not agreement: listens on for the requests that have had no answer.
+  void await_owed_answers() {
+    if (patience() == 0ms) return;
+    recorder_.expect_late_answers();
+    // What the others bring in that time would be missing from the capture of a prompter server.
+    std::vector<Connection*> set_aside;
+    for (bool has_come = true; has_come && patience() > 0ms;) {
+      for (std::size_t index = 0; index < exchange_.connections().size(); ++index) {
+        Connection& connection = exchange_.connections()[index];
+        if (!connection.is_reading() || recorder_.owed(index).count() > 0) continue;
+        set_aside.emplace_back(&connection)->act(Action::pause);
       }
-    } else {
-      entry.bytes = instance_.mask().apply(std::move(bytes), widths);
+      const State end =
+          exchange_.listen(exchange_.now() + patience(), [&] { return exchange_.has_arrivals(); });
+      has_come = end == State::quiet;
+      recorder_.note_answers();
     }
-    if (entry.end == Ending::refused && instance_.server().address) {
-      if (&connection == &exchange_.connections().front()) throw Error("nothing listens at its address");
-    }
-  }
-
-  void record_exit(const Exit& exit, Entry& entry) {
-    const bool is_stdio = instance_.server().transport == Transport::stdio;
-    const bool failed_unread =
-        is_stdio && !exit.succeeded() && (names_.empty() || exchange_.connections()[0].is_unread());
-    if (failed_unread || (is_stdio && exit.never_ran())) {
-      throw instance_.failure("did not start: it ended with " + exit.text() + " before it read anything");
-    }
-    if (is_stdio && exit.signal == 0) {
-      entry.status = exit.status;
-    } else {
-      entry.died = exit.text();
-    }
+    for (Connection* connection : set_aside) connection->act(Action::resume);
   }
 
   Instance& instance_;
   const Probe& probe_;
   CaptureMode mode_;
   Exchange exchange_;
+  Recorder recorder_;
   Client client_;
-  std::vector<Named> names_;  ///< In the order of Exchange::connections().
-  std::map<std::string, std::size_t> index_by_name_;
-  Duration later_{};
-  bool has_ended_ = false;
   Replayed result_;
 };
 

@@ -18,7 +18,9 @@ CommandResult run_command(Lane& lane, const Command& command) {
     if (!pipes.is_writing()) pipes.act(Action::shutdown);
     pipes.watch();
     child.watch();
+    if (lane.clock() != nullptr) lane.clock()->watch();  // A server may be up beside the command.
     lane.reactor.run(deadline);
+    if (lane.clock() != nullptr) lane.clock()->service();
     pipes.service(lane.buffer);
     child.service();
   }

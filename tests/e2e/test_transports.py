@@ -42,7 +42,7 @@ def test_one_script_can_mix_transports(wireprobe, certificate):
     result = play(wireprobe, "say(b'one')", "say(b'two')", servers=servers)
     assert [result.replies(name) for name in servers] == [[b"one", b"two"]] * 5
     assert result.status == 0
-    assert result.err.count("waited for in 0 of 2") == 4
+    assert result.err.count("waited for in 0 of 2") == 5
 
 
 def test_datagram_boundaries_are_a_difference(wireprobe):

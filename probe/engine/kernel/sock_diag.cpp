@@ -15,7 +15,15 @@ namespace wireprobe {
 namespace {
 
 /// From the kernel's tcp_states.h. <netinet/tcp.h> has them too, but cannot stand beside <linux/tcp.h>.
-enum State { established = 1, syn_sent = 2, syn_received = 3, time_wait = 6, close_wait = 8, listening = 10 };
+enum State {
+  established = 1,
+  syn_sent = 2,
+  syn_received = 3,
+  time_wait = 6,
+  closed = 7,
+  close_wait = 8,
+  listening = 10
+};
 
 template <typename Body>
 const Body& body_of(const nlmsghdr& message) {
@@ -50,6 +58,18 @@ void put_address(const sockaddr_storage& address, __be16& port, __be32* host) {
   } else {
     std::memcpy(host, &v6.sin6_addr, sizeof v6.sin6_addr);
   }
+}
+
+sockaddr_storage take_address(int family, __be16 port, const __be32* host) {
+  sockaddr_storage address{.ss_family = static_cast<sa_family_t>(family)};
+  auto& v4 = reinterpret_cast<sockaddr_in&>(address);
+  v4.sin_port = port;
+  if (family == AF_INET) {
+    v4.sin_addr.s_addr = *host;
+  } else {
+    std::memcpy(&reinterpret_cast<sockaddr_in6&>(address).sin6_addr, host, sizeof(in6_addr));
+  }
+  return address;
 }
 
 sockaddr_storage loopback(int family, std::uint16_t port) {
@@ -110,34 +130,61 @@ std::optional<TcpEnd> SockDiag::tcp_end(const sockaddr_storage& local, const soc
     const bool opening = socket.idiag_state == syn_sent || socket.idiag_state == syn_received;
     // With no such connection the kernel answers with the listener. A remnant has no details.
     if (socket.idiag_state == listening || (info.empty() && !opening)) return;
+    const auto details = as_struct<tcp_info>(info);
+    constexpr int window_probe_timer = 4;
     end = {.established = !opening,
            .inode = socket.idiag_inode,
            .closing = !opening && socket.idiag_state != established && socket.idiag_state != close_wait,
-           .received = as_struct<tcp_info>(info).tcpi_bytes_received,
+           .received = details.tcpi_bytes_received,
            .unread = socket.idiag_rqueue,
-           .unacknowledged = socket.idiag_wqueue};
+           .unacknowledged = socket.idiag_wqueue,
+           .unsent = details.tcpi_notsent_bytes,
+           .sent = details.tcpi_bytes_sent - details.tcpi_bytes_retrans,
+           .peer_has_closed = socket.idiag_state == close_wait,
+           .stalled = socket.idiag_timer == window_probe_timer && details.tcpi_snd_wnd == 0 &&
+                      details.tcpi_backoff > 0 && details.tcpi_probes == 0};
   });
   return end;
 }
 
+std::optional<std::uint64_t> SockDiag::receiver_at(const sockaddr_storage& address, bool udp) {
+  std::optional<std::uint64_t> inode;
+  const auto client = loopback(address.ss_family, 0);
+  // For UDP the kernel takes the two addresses the other way round.
+  find_inet(udp ? IPPROTO_UDP : IPPROTO_TCP, udp ? client : address, udp ? address : client,
+            [&](const nlmsghdr& message) { inode = body_of<inet_diag_msg>(message).idiag_inode; });
+  return inode;
+}
+
 std::optional<Listener> SockDiag::loopback_listener(std::uint16_t port, bool udp) {
   for (const int family : {AF_INET, AF_INET6}) {
-    std::optional<Listener> found;
-    const auto server = loopback(family, port);
-    const auto client = loopback(family, 0);
-    const auto note = [&](const nlmsghdr& message) {
-      found = {{family == AF_INET ? "127.0.0.1" : "::1", port}, body_of<inet_diag_msg>(message).idiag_inode};
-    };
-    // For UDP the kernel takes the two addresses the other way round.
-    find_inet(udp ? IPPROTO_UDP : IPPROTO_TCP, udp ? client : server, udp ? server : client, note);
-    if (found) return found;
+    if (const auto inode = receiver_at(loopback(family, port), udp)) {
+      return Listener{{family == AF_INET ? "127.0.0.1" : "::1", port}, *inode};
+    }
   }
   return std::nullopt;
 }
 
+TcpSockets SockDiag::tcp_sockets(bool listeners) {
+  TcpSockets sockets;
+  constexpr unsigned connected = (1U << 12) - 1 - (1U << listening) - (1U << time_wait) - (1U << closed);
+  for (const int family : {AF_INET, AF_INET6}) {
+    const inet_diag_req_v2 request{.sdiag_family = static_cast<__u8>(family),
+                                   .sdiag_protocol = IPPROTO_TCP,
+                                   .idiag_states = listeners ? 1U << listening : connected};
+    ask(request, true, [&](const nlmsghdr& message) {
+      const auto& socket = body_of<inet_diag_msg>(message);
+      sockets[socket.idiag_inode] = {take_address(family, socket.id.idiag_sport, socket.id.idiag_src),
+                                     take_address(family, socket.id.idiag_dport, socket.id.idiag_dst)};
+    });
+  }
+  return sockets;
+}
+
 std::optional<Listener> SockDiag::unix_listener(const std::string& path) {
   struct stat file{};
-  if (::stat(path.c_str(), &file) != 0) return std::nullopt;
+  const bool is_abstract = path.starts_with('\0');
+  if (!is_abstract && ::stat(path.c_str(), &file) != 0) return std::nullopt;
   std::optional<Listener> found;
   const unix_diag_req request{.sdiag_family = AF_UNIX,
                               .udiag_states = 1 << listening,
@@ -146,25 +193,29 @@ std::optional<Listener> SockDiag::unix_listener(const std::string& path) {
     const std::string_view name = attribute<unix_diag_msg>(message, UNIX_DIAG_NAME);
     const auto bound = as_struct<unix_diag_vfs>(attribute<unix_diag_msg>(message, UNIX_DIAG_VFS));
     // The name may be relative, and an overlay file system shows other inodes than it uses.
-    if (name.substr(0, name.find('\0')) == path || bound.udiag_vfs_ino == static_cast<__u32>(file.st_ino)) {
+    const bool is_file =
+        name.substr(0, name.find('\0')) == path || bound.udiag_vfs_ino == static_cast<__u32>(file.st_ino);
+    if (is_abstract ? name == path : is_file) {
       found = {{path}, body_of<unix_diag_msg>(message).udiag_ino};
     }
   });
   return found;
 }
 
-std::uint64_t SockDiag::unix_peer(int socket) {
-  struct stat own{};
-  ::fstat(socket, &own);
+std::optional<UnixEnd> SockDiag::unix_end(std::uint64_t inode) {
   const unix_diag_req request{.sdiag_family = AF_UNIX,
-                              .udiag_ino = static_cast<__u32>(own.st_ino),
+                              .udiag_ino = static_cast<__u32>(inode),
                               .udiag_show = UDIAG_SHOW_PEER,
                               .udiag_cookie{INET_DIAG_NOCOOKIE, INET_DIAG_NOCOOKIE}};
-  __u32 peer = 0;
+  std::optional<UnixEnd> end;
   ask(request, false, [&](const nlmsghdr& message) {
-    peer = as_struct<__u32>(attribute<unix_diag_msg>(message, UNIX_DIAG_PEER));
+    const auto& socket = body_of<unix_diag_msg>(message);
+    const auto peer = as_struct<__u32>(attribute<unix_diag_msg>(message, UNIX_DIAG_PEER));
+    const bool is_shut = as_struct<__u8>(attribute<unix_diag_msg>(message, UNIX_DIAG_SHUTDOWN)) != 0;
+    end = {peer,
+           peer == 0 && !is_shut && socket.udiag_state == established && socket.udiag_type != SOCK_DGRAM};
   });
-  return peer;
+  return end;
 }
 
 }  // namespace wireprobe

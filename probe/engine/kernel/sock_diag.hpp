@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <unordered_map>
 
 #include "probe/engine/system.hpp"
 #include "probe/model/server.hpp"
@@ -22,7 +23,22 @@ struct TcpEnd {
   bool closing = false;        ///< Its owner has closed it, or shut down its sending side.
   std::uint64_t received = 0;  ///< A FIN counts as one.
   std::uint32_t unread = 0;
-  std::uint32_t unacknowledged = 0;
+  std::uint32_t unacknowledged = 0;  ///< Those that are unsent included.
+  std::uint32_t unsent = 0;
+  std::uint64_t sent = 0;
+  bool peer_has_closed = false;
+  bool stalled = false;  ///< The peer has no room, and has said so again when asked.
+};
+
+struct TcpAddresses {
+  sockaddr_storage local{};
+  sockaddr_storage remote{};
+};
+using TcpSockets = std::unordered_map<std::uint64_t, TcpAddresses>;  ///< By inode.
+
+struct UnixEnd {
+  std::uint64_t peer = 0;  ///< Its inode: 0 before it is accepted and after it is closed.
+  bool awaits_accept = false;
 };
 
 struct Listener {
@@ -41,10 +57,16 @@ class SockDiag {
   /// What a client would reach on this port of 127.0.0.1, or else of ::1.
   std::optional<Listener> loopback_listener(std::uint16_t port, bool udp);
 
+  /// The inode of the socket that takes what is sent to this address of this machine.
+  std::optional<std::uint64_t> receiver_at(const sockaddr_storage& address, bool udp);
+
+  /// All that listen, or all others. This takes a walk through the kernel's tables.
+  TcpSockets tcp_sockets(bool listeners);
+
+  /// An abstract name begins with a NUL.
   std::optional<Listener> unix_listener(const std::string& path);
 
-  /// The inode of the other end of a Unix connection: 0 before it is accepted and after it is closed.
-  std::uint64_t unix_peer(int socket);
+  std::optional<UnixEnd> unix_end(std::uint64_t inode);
 
  private:
   using OnSocket = std::function<void(const nlmsghdr&)>;

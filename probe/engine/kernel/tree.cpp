@@ -5,14 +5,27 @@
 #include <algorithm>
 
 namespace wireprobe {
+namespace {
 
-Thread::Thread(const std::string& folder, pid_t thread_id, Instant born_after)
+bool find_new_threads(Process& process) {
+  const auto ids = process.tasks.list();
+  if (!ids) return false;
+  for (const pid_t id : *ids) {
+    if (std::ranges::count(process.threads, id, &Thread::id) == 0) {
+      process.threads.emplace_back(process.tasks.path(), id);
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+Thread::Thread(const std::string& folder, pid_t thread_id)
     : id(thread_id),
       stat(fmt::format("{}/{}/stat", folder, id)),
       schedstat(fmt::format("{}/{}/schedstat", folder, id)),
       syscall(fmt::format("{}/{}/syscall", folder, id)),
-      children(fmt::format("{}/{}/children", folder, id)),
-      wait{.seen = born_after} {}
+      children(fmt::format("{}/{}/children", folder, id)) {}
 
 char Thread::state() {
   const std::string text = stat.read().value_or("");
@@ -21,24 +34,20 @@ char Thread::state() {
 }
 
 Process::Process(pid_t process_id)
-    : id(process_id),
-      tasks(fmt::format("/proc/{}/task", id)),
-      timers(fmt::format("/proc/{}/timers", id)),
-      descriptors(fmt::format("/proc/{}/fd", id)) {}
+    : id(process_id), tasks(fmt::format("/proc/{}/task", id)), descriptors(fmt::format("/proc/{}/fd", id)) {}
 
-Tree::Tree(pid_t keeper, Instant launched)
-    : keeper_children_(fmt::format("/proc/{0}/task/{0}/children", keeper)), complete_at_(launched) {}
+Tree::Tree(pid_t keeper, pid_t spawner, AwaitsTracer awaits_tracer)
+    : keeper_children_(lists_of_children(keeper, spawner)), awaits_tracer_(std::move(awaits_tracer)) {}
 
 MaybeDoubt Tree::while_asleep(const std::function<MaybeDoubt()>& inspect) {
   constexpr int deepest_growth = 16;
   for (int round = 0; round < deepest_growth; ++round) {
     if (auto doubt = mark()) return doubt;
-    if (auto doubt = inspect()) return doubt;
+    auto found = inspect();
+    if (found && found->passing) return found;
     bool grew = false;
     if (auto doubt = verify(grew)) return doubt;
-    if (grew) continue;
-    complete_at_ = marked_at_;
-    return std::nullopt;
+    if (!grew) return found;
   }
   return still_running();
 }
@@ -49,7 +58,6 @@ bool Tree::is_running() {
 }
 
 MaybeDoubt Tree::mark() {
-  marked_at_ = Clock::now();
   bool readable = true;
   std::erase_if(processes_, [&](Process& process) {
     std::erase_if(process.threads, [&](Thread& thread) {
@@ -66,17 +74,6 @@ MaybeDoubt Tree::mark() {
   return readable ? MaybeDoubt{} : not_inspectable();
 }
 
-bool Tree::find_new_threads(Process& process) {
-  const auto ids = process.tasks.list();
-  if (!ids) return false;
-  for (const pid_t id : *ids) {
-    if (std::ranges::count(process.threads, id, &Thread::id) == 0) {
-      process.threads.emplace_back(process.tasks.path(), id, complete_at_);
-    }
-  }
-  return true;
-}
-
 MaybeDoubt Tree::verify(bool& grew) {
   const auto unreadable = [] { return is_gone() ? still_running() : not_inspectable(); };
   MaybeDoubt lasting;
@@ -88,6 +85,9 @@ MaybeDoubt Tree::verify(bool& grew) {
       const char state = thread.state();
       if (state == '\0') return unreadable();
       if (state == 'R' || state == 'D' || state == 'X') return still_running();
+      // The end of a main thread is not reported while others live.
+      const bool ended = state == 'Z' && (thread.id != process->id || process->tasks.count_subfolders() == 1);
+      if ((state == 't' || ended) && awaits_tracer_(thread.id, state)) return still_running();
       if (state == 'Z' && process->threads.size() == 1) {
         zombies.push_back(process->id);
       } else if (state != 'S') {
@@ -104,15 +104,16 @@ MaybeDoubt Tree::verify(bool& grew) {
     grew = true;
     if (!find_new_threads(*process)) return unreadable();
   }
-  const auto adopted = keeper_children_.read();
-  if (!adopted) return not_inspectable();
-  for (const pid_t child : numbers_in(*adopted)) {
-    if (std::ranges::count(zombies, child) > 0) return still_running();  // The keeper has news to give.
-    children.push_back(child);
+  for (ProcFile& list : keeper_children_) {
+    const auto adopted = list.read();
+    if (!adopted) return not_inspectable();
+    for (const pid_t child : numbers_in(*adopted)) {
+      if (std::ranges::count(zombies, child) > 0) return still_running();  // The keeper has news to give.
+      children.push_back(child);
+    }
   }
   for (const pid_t child : children) {
     if (!held_.insert(child).second) continue;
-    ever_held_.insert(child);
     grew = true;
     if (!find_new_threads(processes_.emplace_back(child)) && !is_gone()) return not_inspectable();
   }

@@ -9,17 +9,8 @@
 
 namespace wireprobe {
 
-/// What is known of the system call in which a thread sleeps. Kept by waits.cpp.
-struct KnownWait {
-  std::string line;      ///< From its `syscall` file.
-  Instant seen;          ///< The last time that it showed this line.
-  Instant began_after;   ///< The last time that it showed another, or did not exist.
-  std::string run_mark;  ///< Thread::run_mark when `due` was worked out.
-  Instant due;
-};
-
 struct Thread {
-  Thread(const std::string& folder, pid_t thread_id, Instant born_after);
+  Thread(const std::string& folder, pid_t thread_id);
 
   /// The letter in its `stat` file, or 0.
   char state();
@@ -29,8 +20,8 @@ struct Thread {
   ProcFile schedstat;
   ProcFile syscall;
   ProcFile children;
-  std::string run_mark;  ///< Changes whenever it runs.
-  KnownWait wait;
+  std::string run_mark;      ///< Changes whenever it runs.
+  std::string cleared_mark;  ///< The run mark with which its wait was last found harmless.
 };
 
 struct Process {
@@ -38,41 +29,39 @@ struct Process {
 
   pid_t id;
   ProcFile tasks;
-  ProcFile timers;
   ProcFile descriptors;
   std::vector<Thread> threads;
-  bool cleared = false;  ///< Its descriptors and timers were found harmless, and it has not run since.
-  std::vector<std::uint64_t> sockets;  ///< Inodes.
+  bool cleared = false;                ///< Its descriptors were found harmless, and it has not run since.
+  std::vector<std::uint64_t> sockets;  ///< Inodes, sorted.
 };
 
 /// All descendants of a keeper.
 class Tree {
  public:
-  Tree(pid_t keeper, Instant launched);
+  /// Whether a thread in this state, 't' or 'Z', is about to be dealt with by our tracer.
+  using AwaitsTracer = std::function<bool(pid_t thread, char state)>;
 
-  /// Calls `inspect`, and has no doubt only if that had none and if every thread slept from before the call
-  /// until after it. So what `inspect` saw was all true at one instant.
+  /// `spawner` is the keeper's second thread, or 0.
+  Tree(pid_t keeper, pid_t spawner, AwaitsTracer awaits_tracer);
+
+  /// Calls `inspect`, and gives its verdict only if every thread slept from before the call until after it.
+  /// So what `inspect` saw was all true at one instant.
   MaybeDoubt while_asleep(const std::function<MaybeDoubt()>& inspect);
 
   /// False also if it cannot be told.
   bool is_running();
 
   std::vector<Process>& processes() { return processes_; }
-  bool has_held(pid_t process) const { return ever_held_.contains(process); }
-  /// Just before the threads' run marks were last read.
-  Instant marked_at() const { return marked_at_; }
+  bool holds(pid_t process) const { return held_.contains(process); }
 
  private:
   MaybeDoubt mark();
   MaybeDoubt verify(bool& grew);
-  bool find_new_threads(Process& process);
 
-  ProcFile keeper_children_;
+  std::vector<ProcFile> keeper_children_;  ///< Of each of its threads.
+  AwaitsTracer awaits_tracer_;
   std::vector<Process> processes_;  ///< Parents before their children.
-  std::set<pid_t> ever_held_;
   std::set<pid_t> held_;
-  Instant marked_at_;
-  Instant complete_at_;  ///< No thread that we do not know existed then.
 };
 
 }  // namespace wireprobe

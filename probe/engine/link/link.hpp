@@ -16,9 +16,11 @@ namespace wireprobe {
 struct FarEnd {
   bool gone = false;
   bool accepted = true;
-  bool delivered = true;  ///< All that we sent has reached it, our closing included.
-  bool consumed = true;   ///< And the server has read it.
-  bool flushed = true;    ///< It holds back nothing that the server wrote.
+  bool delivered = true;      ///< All that we sent has reached it, our closing included.
+  bool consumed = true;       ///< And the server has read it.
+  bool flushed = true;        ///< It holds back nothing that the server wrote.
+  bool stalled = false;       ///< It holds bytes back only because we have no room for them.
+  bool refuses_more = false;  ///< We hold bytes back only because it has no room for them.
   std::uint64_t inode = 0;
 };
 

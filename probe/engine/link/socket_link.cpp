@@ -1,6 +1,7 @@
 #include "probe/engine/link/socket_link.hpp"
 
 #include <linux/sockios.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <asio/ip/tcp.hpp>
@@ -93,17 +94,23 @@ FarEnd SocketLink::far_end(SockDiag& diag) {
     if (!socket_.is_open()) return {.gone = true};
     int unread = 0;
     ::ioctl(handle(), SIOCOUTQ, &unread);
-    return {.accepted = diag.unix_peer(handle()) != 0, .consumed = unread == 0};
+    struct stat own{};
+    ::fstat(handle(), &own);
+    const std::uint64_t peer = diag.unix_end(own.st_ino).value_or(UnixEnd{}).peer;
+    return {.accepted = peer != 0, .consumed = unread == 0, .inode = peer};
   }
   const auto end = diag.tcp_end(remote_, local_);
   if (!end) return {.gone = true};
   const bool delivered =
       end->established && !sent_reset_ && end->received == bytes_sent() + (sent_fin_ ? 1 : 0);
+  const auto near = !delivered && end->unread > 0 ? diag.tcp_end(local_, remote_) : std::nullopt;
   // With TCP_DEFER_ACCEPT there is nothing to accept until we send.
   return {.accepted = end->inode != 0 || end->closing || !end->established,
           .delivered = delivered,
           .consumed = delivered && end->unread == 0,
           .flushed = end->unacknowledged == 0,
+          .stalled = end->stalled,
+          .refuses_more = near && near->stalled,
           .inode = end->inode};
 }
 

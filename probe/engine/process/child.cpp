@@ -3,6 +3,8 @@
 #include <poll.h>
 #include <sys/socket.h>
 
+#include "probe/engine/clock/skipping_clock.hpp"
+
 namespace wireprobe {
 namespace {
 
@@ -17,8 +19,12 @@ Fd duplicate(int fd) {
   return copy;
 }
 
-Child::Child(Reactor& reactor, const KeeperHandle& keeper, Launch launch, Streams streams)
-    : keeper_(keeper.pid), folder_(launch.folder), channel_(reactor, duplicate(keeper.channel.get())) {
+Child::Child(Reactor& reactor, const KeeperHandle& keeper, Launch launch, Streams streams,
+             SkippingClock* clock)
+    : keeper_(keeper.pid),
+      clock_(clock),
+      folder_(launch.folder),
+      channel_(reactor, duplicate(keeper.channel.get())) {
   Pipe log = make_pipe();
   log_pipe_.emplace(reactor, std::move(log.read_end));
   if (!streams[0]) streams[0] = Fd{::open("/dev/null", O_RDONLY | O_CLOEXEC)};
@@ -43,8 +49,7 @@ bool Child::service() {
   while ((size = ::recv(channel_.get(), &notice, sizeof notice, 0)) > 0) {
     using enum Notice::Type;
     if (notice.type == not_started) fail_to("start a shell in " + folder_, notice.value);
-    if (notice.type == armed) news_.armed = true;
-    if (notice.type == hidden_timer) news_.hidden_timer = true;
+    if (notice.type == set_a_timer) news_.set_a_timer = true;
     if (notice.type == exited) news_.exited = notice.exit;
     if (notice.type == faulted) news_.faulted = notice.exit;
     if (notice.type == emptied) news_.emptied = notice.exit;
@@ -69,9 +74,12 @@ bool Child::stop() noexcept {
   send_packet(channel_.get(), encode({gently_ ? Order::Type::terminate : Order::Type::kill}));
   // Not through the reactor, since this must also finish after Ctrl-C.
   for (Notice notice; notice.type != Notice::Type::stopped;) {
-    pollfd events[] = {{channel_.get(), POLLIN}, {log_pipe_ ? log_pipe_->get() : -1, POLLIN}};
+    pollfd events[] = {{channel_.get(), POLLIN},
+                       {log_pipe_ ? log_pipe_->get() : -1, POLLIN},
+                       {clock_ != nullptr ? clock_->descriptor() : -1, POLLIN}};
     ::poll(events, std::size(events), -1);
     if (events[1].revents != 0) read_log();
+    if (events[2].revents != 0) clock_->fire();
     if (events[0].revents != 0 && ::recv(channel_.get(), &notice, sizeof notice, 0) <= 0) return false;
     stopped_ = notice.type == Notice::Type::stopped && notice.value == 0;
   }

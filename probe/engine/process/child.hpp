@@ -9,6 +9,8 @@
 
 namespace wireprobe {
 
+class SkippingClock;
+
 /// Standard input, output and error. Without one, input is empty and the others go to Child::log().
 using Streams = std::array<Fd, 3>;
 
@@ -17,14 +19,14 @@ struct ChildNews {
   std::optional<Exit> exited;
   std::optional<Exit> faulted;
   std::optional<Exit> emptied;
-  bool armed = false;
-  bool hidden_timer = false;
+  bool set_a_timer = false;
 };
 
 /// One command under a keeper, with all the processes that it starts.
 class Child {
  public:
-  Child(Reactor& reactor, const KeeperHandle& keeper, Launch launch, Streams streams = {});
+  Child(Reactor& reactor, const KeeperHandle& keeper, Launch launch, Streams streams = {},
+        SkippingClock* clock = nullptr);
   Child(const Child&) = delete;
   ~Child() { stop(); }
 
@@ -47,6 +49,7 @@ class Child {
   bool read_log();
 
   pid_t keeper_;
+  SkippingClock* clock_;  ///< It has to go on firing timers while the command is being stopped.
   std::string folder_;
   Descriptor channel_;
   std::optional<Descriptor> log_pipe_;

@@ -12,6 +12,7 @@
 #include "probe/engine/kernel/proc.hpp"
 #include "probe/engine/leftovers.hpp"
 #include "probe/engine/process/spawn.hpp"
+#include "probe/engine/process/spawner.hpp"
 #include "probe/engine/process/timer_filter.hpp"
 
 namespace wireprobe {
@@ -36,7 +37,7 @@ Exit exit_of(const siginfo_t& child) {
 
 class Keeper {
  public:
-  Keeper(Fd channel, bool with_timer_filter) : channel_(std::move(channel)) {
+  Keeper(Fd channel, Oversight oversight) : channel_(std::move(channel)) {
     ::prctl(PR_SET_CHILD_SUBREAPER, 1);
     std::signal(SIGCHLD, SIG_DFL);
     sigset_t child_signal;
@@ -44,10 +45,16 @@ class Keeper {
     sigaddset(&child_signal, SIGCHLD);
     ::sigprocmask(SIG_BLOCK, &child_signal, nullptr);
     child_signals_ = Fd{::signalfd(-1, &child_signal, SFD_CLOEXEC)};
-    if (with_timer_filter) {
+    if (oversight == Oversight::timer_filter) {
       filter_ = install_timer_filter();
       if (!filter_) tell({.type = Notice::Type::unfiltered, .value = errno});
     }
+    if (oversight == Oversight::skipping_clock) {
+      if (const int error = spawner_.emplace().error())
+        tell({.type = Notice::Type::unfiltered, .value = error});
+      tell({.type = Notice::Type::spawner, .value = spawner_->id()});
+    }
+    children_ = lists_of_children(::getpid(), spawner_ ? spawner_->id() : 0);
     tell({.type = Notice::Type::hello, .value = ::getpid()});
   }
 
@@ -78,7 +85,8 @@ class Keeper {
     told_.clear();
     launch_ = std::move(launch);
     leftovers_.begin();
-    root_ = spawn_shell(launch_.command, launch_, streams);
+    const auto spawn = [&] { return spawn_shell(launch_.command, launch_, streams); };
+    root_ = spawner_ ? spawner_->run(spawn) : spawn();
     has_children_ = root_ > 0;
     group_ = std::max(root_, 0);
     if (root_ < 0) tell({.type = Notice::Type::not_started, .value = -root_});
@@ -106,8 +114,10 @@ class Keeper {
   void signal_children(int signal) {
     if (!has_children_) return;
     if (group_ > 0) ::kill(-group_, signal);
-    for (const pid_t child : numbers_in(children_.read().value_or(""))) {
-      if (signal == SIGKILL || ::getpgid(child) != group_) ::kill(child, signal);
+    for (ProcFile& list : children_) {
+      for (const pid_t child : numbers_in(list.read().value_or(""))) {
+        if (signal == SIGKILL || ::getpgid(child) != group_) ::kill(child, signal);
+      }
     }
   }
 
@@ -125,7 +135,7 @@ class Keeper {
       reap();
     }
     if ((events[1].revents & POLLIN) != 0) {
-      answer_timer_call(filter_, [&](Notice::Type type) { tell({.type = type}); });
+      answer_timer_call(filter_, [&] { tell({.type = Notice::Type::set_a_timer}); });
     }
     return events[2].revents != 0;
   }
@@ -153,7 +163,8 @@ class Keeper {
   Fd channel_;
   Fd child_signals_;
   Fd filter_;
-  ProcFile children_{"/proc/thread-self/children"};
+  std::optional<Spawner> spawner_;
+  std::vector<ProcFile> children_;
   std::set<Notice::Type> told_;
   Launch launch_;
   Leftovers leftovers_;
@@ -166,6 +177,10 @@ class Keeper {
 
 }  // namespace
 
-void run_keeper(Fd channel, bool with_timer_filter) { Keeper{std::move(channel), with_timer_filter}.serve(); }
+void run_keeper(Fd channel, Oversight oversight) {
+  Keeper keeper{std::move(channel), oversight};
+  keeper.serve();
+  ::_exit(0);
+}
 
 }  // namespace wireprobe

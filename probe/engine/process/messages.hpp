@@ -10,6 +10,13 @@
 
 namespace wireprobe {
 
+/// How closely a keeper's commands are watched.
+enum class Oversight : char {
+  untouched = 'u',
+  timer_filter = 'f',  ///< They report their timers. For machines on which we cannot trace.
+  skipping_clock = 'c',
+};
+
 /// A command for a keeper to start.
 struct Launch {
   std::string command;
@@ -32,10 +39,10 @@ Order decode_order(std::string_view bytes);
 struct Notice {
   enum class Type {
     hello,        ///< `value` is the keeper's process id.
-    unfiltered,   ///< Before `hello`: the timer filter was refused, with errno `value`.
+    unfiltered,   ///< Before `hello`: the filter was refused, with errno `value`.
+    spawner,      ///< Before `hello`: `value` is the id of that thread.
     not_started,  ///< With errno `value`.
-    armed,        ///< A timerfd was set.
-    hidden_timer,
+    set_a_timer,
     exited,   ///< The command's own process.
     faulted,  ///< An orphan died of a signal such as SIGSEGV.
     emptied,  ///< The last process has gone.

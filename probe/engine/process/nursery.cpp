@@ -7,13 +7,11 @@
 #include <csignal>
 
 #include "probe/engine/process/keeper.hpp"
-#include "probe/engine/process/messages.hpp"
 #include "probe/engine/scratch.hpp"
 
 namespace wireprobe {
 namespace {
 
-constexpr std::string_view filtered = "filtered";
 constexpr int channel_number = 3;
 
 /// Leaves a process that holds only its channel, and that signals meant for wireprobe do not reach.
@@ -32,8 +30,7 @@ void detach(const Fd& channel) {
   while (auto request = receive_packet(channel_number)) {
     if (request->fds.empty() || ::fork() != 0) continue;
     ::close(channel_number);
-    run_keeper(std::move(request->fds.front()), request->bytes == filtered);
-    ::_exit(0);
+    run_keeper(std::move(request->fds.front()), static_cast<Oversight>(request->bytes.front()));
   }
   ::wait(nullptr);  // With SIGCHLD ignored, this returns when no child is left.
   remove_scratch(scratch_root);
@@ -62,15 +59,17 @@ Nursery::~Nursery() {
   ::waitpid(pid_, nullptr, 0);
 }
 
-KeeperHandle Nursery::make_keeper(bool with_timer_filter) const {
+KeeperHandle Nursery::make_keeper(Oversight oversight) const {
   auto [ours, theirs] = make_channel();
   const int passed = theirs.get();
-  send_packet(channel_.get(), with_timer_filter ? filtered : "plain", {&passed, 1});
+  send_packet(channel_.get(), std::string(1, static_cast<char>(oversight)), {&passed, 1});
   theirs = {};
   KeeperHandle keeper{.channel = std::move(ours)};
   for (Notice notice; keeper.pid == 0;) {
     if (::recv(keeper.channel.get(), &notice, sizeof notice, 0) <= 0) throw Error("cannot start a process");
-    (notice.type == Notice::Type::hello ? keeper.pid : keeper.filter_error) = notice.value;
+    if (notice.type == Notice::Type::unfiltered) keeper.filter_error = notice.value;
+    if (notice.type == Notice::Type::spawner) keeper.spawner = notice.value;
+    if (notice.type == Notice::Type::hello) keeper.pid = notice.value;
   }
   return keeper;
 }

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "probe/engine/system.hpp"
+#include "probe/engine/process/messages.hpp"
 
 namespace wireprobe {
 
@@ -10,7 +10,8 @@ namespace wireprobe {
 struct KeeperHandle {
   Fd channel;
   pid_t pid = 0;
-  int filter_error = 0;  ///< Why it lacks the timer filter that was asked for.
+  pid_t spawner = 0;
+  int filter_error = 0;  ///< Why it lacks the filter that was asked for.
 };
 
 /// A process that forks keepers, since wireprobe itself cannot fork once it has threads. It also owns the
@@ -24,7 +25,7 @@ class Nursery {
   const std::string& scratch_root() const { return scratch_root_; }
 
   /// Threads may call it side by side.
-  KeeperHandle make_keeper(bool with_timer_filter) const;
+  KeeperHandle make_keeper(Oversight oversight) const;
 
  private:
   std::string scratch_root_;

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "probe/engine/clock/server_time.hpp"
+#include "probe/engine/clock/tracee.hpp"
+
+namespace wireprobe {
+
+/// Answers clock_gettime, gettimeofday or time, for a program that calls the kernel and not the vDSO.
+void answer_reading(Tracee& tracee, const ServerTime& time);
+
+}  // namespace wireprobe
