@@ -4,7 +4,19 @@ import json
 import shlex
 from collections.abc import Iterator
 
-from harness import (Bench, Command, Probe, Row, execute, peak_megabytes, require, seconds_of, transcripts_in, under, within)
+from harness import (
+    Bench,
+    Command,
+    Probe,
+    Row,
+    execute,
+    peak_megabytes,
+    require,
+    seconds_of,
+    transcripts_in,
+    under,
+    within,
+)
 from workloads import queue_probes
 
 
@@ -16,7 +28,10 @@ def broker(highest_qos: int) -> str:
 def subscription(number: int) -> Probe:
     """With a packet id of its own, so that no two probes have the same bytes."""
     connect = "10 0c 0004 4d515454 04 02 003c 0000"
-    return {"name": f"probe-{number}", "steps": [{"hex": connect}, {"hex": f"82 06 {number + 1:04x} 0001 61 02"}]}
+    return {
+        "name": f"probe-{number}",
+        "steps": [{"hex": connect}, {"hex": f"82 06 {number + 1:04x} 0001 61 02"}],
+    }
 
 
 def through_tshark(bench: Bench) -> Iterator[Row]:
@@ -31,8 +46,12 @@ def through_tshark(bench: Bench) -> Iterator[Row]:
     require(found == [("mqtt.suback.qos", count)], f"the brokers differ otherwise: {found}")
 
     ours = seconds_of([bench.wireprobe, "diff", "--script", script])
-    theirs = seconds_of(["sh", "-c", f"tshark -n -r {shlex.quote(str(pcap))} -T pdml -J mqtt > /dev/null"], [0])
-    yield within(f"`diff` of {count:,} MQTT probes on five servers", ours, "tshark's PDML of that pcap", theirs, 2)
+    theirs = seconds_of(
+        ["sh", "-c", f"tshark -n -r {shlex.quote(str(pcap))} -T pdml -J mqtt > /dev/null"], [0]
+    )
+    yield within(
+        f"`diff` of {count:,} MQTT probes on five servers", ours, "tshark's PDML of that pcap", theirs, 2
+    )
 
 
 def own_dissectors(bench: Bench) -> Iterator[Row]:

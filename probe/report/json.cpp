@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "probe/model/text.hpp"
+#include "probe/report/protocol_hints.hpp"
 #include "probe/report/report.hpp"
 #include "probe/report/view/finding_view.hpp"
 
@@ -200,6 +201,7 @@ Json summary_json(const Report& report) {
   for (const auto& [server, program] : report.programs)
     json["programs"][text(server).get<std::string>()] = text(program);
   json["notes"] = array_of(report.notes, text);
+  for (const std::string& hint : protocol_hints(report)) json["notes"].push_back(text(hint));
   json["waits"] = array_of(report.waits, text);
   return json;
 }

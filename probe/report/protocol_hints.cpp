@@ -17,7 +17,8 @@ std::string_view unnamed_protocol_at(const Recording& recording, const Occurrenc
   for (const Capture& capture : recording.captures[place.probe]) {
     if (capture.samples.empty()) continue;
     for (const Dialogue& dialogue : dissector.dialogues(capture.samples[0])) {
-      const std::string_view protocol = well_known_protocol(dialogue.sent, dialogue.turns[0].entry->bytes, dialogue.datagrams);
+      const std::string_view protocol =
+          well_known_protocol(dialogue.sent, dialogue.turns[0].entry->bytes, dialogue.datagrams);
       if (dialogue.conn == place.conn && !protocol.empty()) return protocol;
     }
   }
@@ -33,8 +34,9 @@ std::vector<std::string> protocol_hints(const Report& report) {
     const Occurrence& place = finding.occurrences.front();
     const std::string_view protocol = unnamed_protocol_at(report.recording, place);
     if (protocol.empty() || !seen.insert(protocol).second) continue;
-    hints.push_back(fmt::format("Add `protocol: {1}` to the script, to have the fields named: {0} starts like that protocol.",
-                                report.recording.probes[place.probe].name, protocol));
+    hints.push_back(fmt::format(
+        "Add `protocol: {1}` to the script, to have the fields named: {0} starts like that protocol.",
+        report.recording.probes[place.probe].name, protocol));
   }
   return hints;
 }

@@ -20,7 +20,8 @@ def publish(topic, payload):
 
 def write(wireprobe, a, b, steps=({"hex": CONNECT},), **settings):
     servers = {
-        name: f"{PYTHON} {SERVERS / 'binary_replies.py'} {shlex.quote(reply)}" for name, reply in {"a": a, "b": b}.items()
+        name: f"{PYTHON} {SERVERS / 'binary_replies.py'} {shlex.quote(reply)}"
+        for name, reply in {"a": a, "b": b}.items()
     }
     wireprobe.write({"servers": servers, **settings, "probes": [{"name": "p", "steps": list(steps)}]})
 
@@ -64,7 +65,9 @@ def test_an_extra_message_is_one_finding_and_hides_nothing(wireprobe):
 def test_ignoring_a_field_hides_no_other_bit_of_its_byte(wireprobe):
     ignore = [{"field": "mqtt.retain"}]
     assert compare(wireprobe, "30 03 0001 74", "31 03 0001 74", ignore=ignore).status == 0
-    assert named(compare(wireprobe, "30 03 0001 74", "39 03 0001 74", ignore=ignore)) == [("value", "mqtt.dupflag")]
+    assert named(compare(wireprobe, "30 03 0001 74", "39 03 0001 74", ignore=ignore)) == [
+        ("value", "mqtt.dupflag")
+    ]
 
 
 def test_bytes_that_no_field_covers_are_compared(wireprobe):

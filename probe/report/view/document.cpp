@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "probe/report/protocol_hints.hpp"
 #include "probe/report/view/wording.hpp"
 
 namespace wireprobe {
@@ -57,6 +58,7 @@ Card notes_card(const Report& report, std::size_t width) {
     add("stale", one_line(id) + " no longer shows; delete it from accepted.yaml");
   }
   for (const std::string& note : report.notes) add("note", note);
+  for (const std::string& hint : protocol_hints(report)) add("note", hint);
   return card;
 }
 

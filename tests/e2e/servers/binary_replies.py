@@ -11,4 +11,6 @@ with socket.create_server(("127.0.0.1", int(port))) as listener:
             replies = sys.argv[1:]
             while request := client.recv(65536):
                 reply = replies.pop(0) if replies else ""
-                client.sendall(bytes.fromhex(reply.replace("PORT", port.encode().hex()).replace("ECHO", request.hex())))
+                client.sendall(
+                    bytes.fromhex(reply.replace("PORT", port.encode().hex()).replace("ECHO", request.hex()))
+                )
