@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "probe/engine/compressed_secrets.hpp"
 #include "probe/engine/crew.hpp"
 #include "probe/engine/interrupt.hpp"
 #include "probe/engine/leftovers.hpp"
@@ -114,6 +115,7 @@ class Capturing {
       Instance& instance = *started->instance;
       replayed.transcript.reused =
           servers_[server].address || (mode_.reuse && servers_[server].transport != Transport::stdio);
+      if (!options_.secrets.empty()) mask_compressed_secrets(probes_[probe], replayed.transcript, secrets_);
       const bool hung = std::ranges::any_of(replayed.transcript.entries, &Entry::timeout);
       keep(probe, server, std::move(replayed), instance);
       if (habits_[server]->memory == 0) habits_[server]->memory = 1 + memory_below(instance.keeper());
@@ -212,6 +214,7 @@ class Capturing {
 
   LanePool& pool_;
   const EngineOptions& options_;
+  Mask secrets_{{}, options_.secrets};
   std::span<const Server> servers_;
   std::span<Habits* const> habits_;
   std::span<const Probe> probes_;

@@ -37,3 +37,11 @@ def test_a_huge_script_is_refused_unread(wireprobe):
 def test_an_endless_reply_is_a_hang(wireprobe):
     wireprobe.write(script("while True: say(b'x' * 1000000)", timeout="60s"))
     assert wireprobe.json("run", prefix=CAP).kinds == ["hang"]
+
+
+def test_many_endless_replies_fit_into_the_same_cap(wireprobe):
+    wireprobe.write(
+        script("time.sleep(0.1); exec('while True: say(bytes(1000000))')", timeout="60s", probes=20)
+    )
+    result = wireprobe("run", prefix=CAP)
+    assert result.status == 1 and "hang-" in result.out, result.err
