@@ -56,14 +56,14 @@ std::string Screen::paint(const Line& line) const {
   return text;
 }
 
-/// Without colour, carets point at the marks, unless the whole line is marked.
+/// Without colour, carets point at the marks, unless everything is marked.
 Lines Screen::with_carets(const Lines& lines) const {
-  if (style_.colour) return lines;
+  const auto has_unmarked = [](const Line& line) { return std::ranges::count(line, Tone::data, &Piece::tone) > 0; };
+  if (style_.colour || std::ranges::none_of(lines, has_unmarked)) return lines;
   Lines out;
   for (const Line& line : lines) {
     out.push_back(line);
     if (std::ranges::count(line, Tone::marked, &Piece::tone) == 0) continue;
-    if (std::ranges::count(line, Tone::data, &Piece::tone) == 0) continue;
     std::string carets;
     for (const Piece& piece : line)
       carets.append(columns(piece.text), piece.tone == Tone::marked ? '^' : ' ');

@@ -8,6 +8,7 @@
 
 #include "diff/accepting.hpp"
 #include "probe/model/ascii.hpp"
+#include "probe/model/text.hpp"
 #include "probe/report/view/finding_view.hpp"
 #include "probe/report/view/wording.hpp"
 
@@ -32,11 +33,13 @@ std::string_view first_marked(const Recording& recording, const Occurrence& plac
   return marks.empty() || marks.front().end > bytes.size() ? std::string_view{} : marks.front().of(bytes);
 }
 
-/// The first line of the message that sets a group apart, if all its servers send the same.
+/// The message that sets a group apart, or the first line of a long one, if all its servers send the same.
 std::string_view common_line(const Recording& recording, const Occurrence& place, const Group& group) {
   const auto line_of = [&](std::size_t member) {
     const std::string_view marked = first_marked(recording, place, group, member);
-    return is_opaque(marked) ? "" : marked.substr(0, marked.find_first_of("\r\n"));
+    if (is_opaque(marked)) return std::string_view{};
+    constexpr std::size_t short_message = 40;
+    return marked.substr(0, marked.size() <= short_message ? marked.find_last_not_of("\r\n") + 1 : marked.find_first_of("\r\n"));
   };
   const std::string_view line = line_of(0);
   for (std::size_t member = 1; member < group.servers.size(); ++member) {
@@ -71,14 +74,23 @@ std::vector<std::string_view> further_values(const Recording& recording, const O
   return values;
 }
 
+/// Visible text, or else hex: "90 03 00 01".
+std::string readable(std::string_view bytes, bool as_hex) {
+  if (!as_hex) return one_line(bytes);
+  std::string text;
+  for (const char& byte : bytes) text.append(text.empty() ? "" : " ").append(to_hex({&byte, 1}));
+  return text;
+}
+
 /// Cuts off the start and the end that all texts share, up to a word or two of them.
 std::vector<std::string> narrowed(const std::vector<std::string_view>& texts, std::size_t width) {
-  constexpr std::size_t context = 12;
+  const bool as_hex = std::ranges::any_of(texts, [](std::string_view text) { return is_opaque(text); });
+  const std::size_t context = as_hex ? 2 : 12;
   std::size_t head = SIZE_MAX;
   std::size_t tail = SIZE_MAX;
   bool all_fit = true;
   for (const std::string_view text : texts) {
-    all_fit = all_fit && text.size() <= width;
+    all_fit = all_fit && text.size() * (as_hex ? 3 : 1) <= width;
     if (text.data() == texts.front().data()) continue;
     const Span part = differing_part(text, texts.front());
     head = std::min(head, part.begin);
@@ -89,9 +101,33 @@ std::vector<std::string> narrowed(const std::vector<std::string_view>& texts, st
   std::vector<std::string> shown;
   for (const std::string_view text : texts) {
     const std::string_view kept = text.substr(head, std::min(text.size() - head - tail, 4 * width));
-    shown.push_back(shorten((head > 0 ? "…" : "") + one_line(kept) + (tail > 0 ? "…" : ""), width));
+    shown.push_back(shorten((head > 0 ? "…" : "") + readable(kept, as_hex && (is_opaque(text) || text.size() <= 2 || one_line(kept) != kept)) + (tail > 0 ? "…" : ""), width));
   }
   return shown;
+}
+
+/// The room for each long text, if the short ones take only what they need.
+std::size_t fair_share(std::vector<std::string_view> texts, std::size_t room) {
+  std::ranges::sort(texts, {}, &std::string_view::size);
+  for (std::size_t left = texts.size(); left > 1; --left) {
+    const std::size_t needed = one_line(texts[texts.size() - left].substr(0, room)).size();
+    if (needed * left > room) return room / left;
+    room -= needed;
+  }
+  return room;
+}
+
+/// The servers that stand in more than one group.
+std::string those_who_vary(const Recording& recording, const Occurrence& place) {
+  std::map<std::size_t, std::size_t> counts;
+  for (const Group& group : place.groups) {
+    for (const std::size_t server : group.servers) ++counts[server];
+  }
+  std::vector<std::string> names;
+  for (const auto& [server, count] : counts) {
+    if (count > 1) names.push_back(recording.servers[server]);
+  }
+  return one_line(listing(names));
 }
 
 /// Whether the reader can tell whose each value is from the rows of the other place.
@@ -106,7 +142,7 @@ Bytes key_of(const Recording& recording, const Occurrence& place, const std::vec
   std::set<std::pair<std::size_t, Bytes>> deeds;
   for (const Group& group : place.groups) {
     if (group.servers.empty()) continue;
-    Bytes did = stable_hash(is_style(place.kind) ? group.gist : words_of(recording, place, group));
+    Bytes did = stable_hash(is_style(place.kind) || place.kind == Kind::unstable ? group.gist : words_of(recording, place, group));
     for (const std::string_view value : further_values(recording, place, group))
       did = stable_hash(did.append(value));
     deeds.emplace(party_of[group.servers.front()], std::move(did));
@@ -164,19 +200,21 @@ std::string summary_of(const Report& report, const Occurrence& place, const Occu
   const std::size_t left_out = groups.size() - std::min(groups.size(), most_groups);
   groups.resize(groups.size() - left_out);
   const std::string subject = shorten(one_line(place.subject.substr(0, 400)), 100);
+  if (const std::string who = those_who_vary(recording, place); place.kind == Kind::unstable && !who.empty())
+    return fmt::format("{} varies on {}", subject.empty() ? "the reply" : subject, who);
   std::vector<std::string_view> texts;
   texts.reserve(groups.size());
   for (const Group* group : groups) texts.push_back(words_of(recording, place, *group));
   if (std::ranges::all_of(texts, &std::string_view::empty)) return subject;
 
-  const std::size_t taken = std::min(width, columns(subject) + against.size() * groups.size());
-  const std::size_t share = std::max((width - taken) / groups.size(), groups.size() > 2 ? 24 : narrowest);
+  const std::size_t taken = std::min(width, columns(subject) + 2 + against.size() * (groups.size() - 1));
+  const std::size_t share = std::max(fair_share(texts, width - taken), groups.size() > 2 ? 24 : narrowest);
   std::vector<std::string> parts = narrowed(texts, share);
   for (std::size_t index = 0; index < groups.size(); ++index) {
     // A label that is not the bytes themselves has been chosen to be read whole.
     const std::string& label = groups[index]->label;
     const bool is_quotation = first_marked(recording, place, *groups[index]) == label;
-    if (texts[index].data() == label.data() && !is_quotation) parts[index] = shorten(one_line(label), 120);
+    if (texts[index].data() == label.data() && !is_quotation && !is_opaque(label)) parts[index] = shorten(one_line(label), 120);
     if (texts[index].empty()) parts[index] = "empty";
     std::vector<std::string> values{parts[index]};
     for (const std::string_view value : further_values(recording, place, *groups[index]))

@@ -21,11 +21,19 @@ std::size_t character_start(std::string_view bytes, std::size_t at) {
   return at;
 }
 
+/// Lines of a few bytes each, as in a RESP array, read better side by side than one under the other.
+bool has_short_lines(std::string_view bytes) {
+  constexpr std::size_t short_line = 10;
+  const std::string_view start = bytes.substr(0, 400);
+  const auto lines = static_cast<std::size_t>(std::ranges::count(start, '\n'));
+  return lines > 4 && start.size() < lines * short_line;
+}
+
 /// Lays bytes out in rows, either as escaped text or as a hex dump.
 class Typesetter {
  public:
   Typesetter(std::string_view bytes, std::span<const Span> marks, Frame frame)
-      : bytes_(bytes), marks_(marks), frame_(frame) {}
+      : bytes_(bytes), marks_(marks), frame_(frame), flows_(has_short_lines(bytes)) {}
 
   /// Adds the row that starts at `at` to `line`, and returns where the next one starts.
   std::size_t row(std::size_t at, Line& line, bool break_lines = true) const {
@@ -37,7 +45,7 @@ class Typesetter {
       if (used + 2 > frame_.width) break;  // Leaves room for an ellipsis at each end.
       append(line, text, tone(at, length));
       at += length;
-      if (break_lines && bytes_[at - 1] == '\n') break;
+      if (break_lines && !flows_ && bytes_[at - 1] == '\n') break;
     }
     return at;
   }
@@ -47,7 +55,7 @@ class Typesetter {
     if (frame_.hex) return focus - focus % hex_row_size();
     std::size_t fallback = focus;
     for (std::size_t at = focus, used = 0; used < frame_.width * 2 / 3; --at) {
-      if (at == 0 || bytes_[at - 1] == '\n') return at;
+      if (at == 0 || (bytes_[at - 1] == '\n' && (!flows_ || used > frame_.width / 4))) return at;
       if (used <= frame_.width / 3) fallback = at;
       used += escape(bytes_.substr(at - 1, 1)).size();
     }
@@ -82,6 +90,7 @@ class Typesetter {
   std::string_view bytes_;
   std::span<const Span> marks_;
   Frame frame_;
+  bool flows_;
 };
 
 std::vector<std::string_view> split_lines(std::string_view bytes) {
@@ -152,7 +161,9 @@ bool is_opaque(std::string_view bytes, std::span<const Span> marks) {
     if (length == 0 && std::string_view{"\r\n\t"}.find(bytes[at]) == npos) ++odd;
     at += std::max<std::size_t>(length, 1);
   }
-  return odd * 3 > end - begin;
+  // Text between binary lengths, as in PostgreSQL's messages, has few odd bytes but many zeros.
+  constexpr std::ptrdiff_t many_zeros = 4;
+  return odd * 3 > end - begin || std::ranges::count(bytes.substr(begin, end - begin), '\0') >= many_zeros;
 }
 
 Span differing_part(std::string_view bytes, std::string_view other) {

@@ -18,6 +18,17 @@ Span decisive_part(const Message& message, std::string_view reply) {
   return part;
 }
 
+/// A long word, such as a token, is not marked whole: its differing part is what one looks for.
+Span to_whole_words(Span part, std::string_view text) {
+  constexpr std::size_t longest_word = 16;
+  Span word = part;
+  const auto is_in_word = [&](std::size_t at) { return at < text.size() && is_alphanumeric(text[at]); };
+  const auto cuts_word = [&](std::size_t at) { return at > 0 && is_in_word(at - 1) && is_in_word(at); };
+  while (cuts_word(word.begin) && part.begin - word.begin < longest_word) --word.begin;
+  while (cuts_word(word.end) && word.end - part.end < longest_word) ++word.end;
+  return cuts_word(word.begin) || cuts_word(word.end) ? part : word;
+}
+
 }  // namespace
 
 std::vector<Span> deciding_marks(std::string_view reply, const std::vector<Span>& marks) {
@@ -43,7 +54,7 @@ std::vector<Span> deciding_marks(std::string_view reply, const std::vector<Span>
 }
 
 void narrow_long_marks(std::vector<GroupView>& groups) {
-  constexpr std::size_t longest_kept = 60;
+  constexpr std::size_t longest_kept = 30;
   constexpr std::size_t most_rivals = 6;
   std::vector<std::string_view> marked;
   for (const GroupView& group : groups) {
@@ -58,7 +69,7 @@ void narrow_long_marks(std::vector<GroupView>& groups) {
     std::vector<Span> parts;
     for (const std::string_view rival : marked) {
       if (rival.data() == own.data() || rival == own) continue;
-      const Span part = differing_part(own, rival);
+      const Span part = to_whole_words(differing_part(own, rival), own);
       parts.push_back({whole.begin + part.begin, whole.begin + part.end});
     }
     if (parts.empty()) continue;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "probe/protocol/conversation.hpp"
 #include "probe/report/view/finding_view.hpp"
 #include "probe/report/view/request_point.hpp"
 #include "probe/report/view/wording.hpp"
@@ -57,6 +58,16 @@ Bytes bytes_of(const Probe& probe, std::size_t index, const Transcript* transcri
   return sent_bytes(probe, Seen{*transcript, index, step.conn}.entry());
 }
 
+/// "[Subscribe Request]", for bytes that say nothing to the eye.
+std::string message_names(const Probe& probe, std::size_t index) {
+  std::vector<std::string> names;
+  const Dissection request = dissect_step(probe, index);
+  for (const Message& message : request.messages) {
+    if (!message.summary.empty()) names.push_back(shorten(one_line(message.summary), 40));
+  }
+  return names.empty() ? "" : "[" + listing(names, 3) + "]";
+}
+
 Lines describe_payload(const Probe& probe, std::size_t index, SentStyle style) {
   const Step& step = probe.steps[index];
   Frame frame = style.frame;
@@ -69,7 +80,8 @@ Lines describe_payload(const Probe& probe, std::size_t index, SentStyle style) {
   frame.hex = frame.hex || (bytes.size() > 8 && frame.rows > 1 && is_opaque(bytes));
   Lines whole = excerpt(bytes, {}, frame);
   const bool is_cut = text_of(whole.back()).ends_with("…") || whole.size() > frame.rows;
-  if (frame.hex || (!is_cut && whole.size() <= style.whole_up_to)) return whole;
+  if (!probe.settings.protocol.empty() && is_opaque(bytes)) add_remark(whole, {message_names(probe, index), Tone::remark}, frame.width);
+  if (frame.hex || is_opaque(bytes) || (!is_cut && whole.size() <= style.whole_up_to)) return whole;
   return point_of_request(bytes, probe.settings.protocol, frame);
 }
 
