@@ -12,6 +12,7 @@
 #include "probe/engine/interrupt.hpp"
 #include "probe/protocol/dissector.hpp"
 #include "probe/report/verdicts.hpp"
+#include "probe/report/waits.hpp"
 #include "probe/script/accepted.hpp"
 #include "probe/script/script.hpp"
 #include "probe/store/captures.hpp"
@@ -208,6 +209,9 @@ Report start_report(const Options& options, const Script& script, Recording reco
 void add_facts(Report& report, const Options& options, const std::string& server, const ServerFacts& facts) {
   if (!facts.program.empty()) report.programs[server] = facts.program;
   if (options.verbose) say_waits(server, facts);
+  if (options.patient) return;
+  if (auto why = explain_waits(server, facts.steps, facts.waits, facts.cures))
+    report.waits.push_back(std::move(*why));
 }
 
 bool is_partial(const Options& options) { return !options.only.empty() || options.shard.count > 1; }

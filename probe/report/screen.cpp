@@ -58,7 +58,9 @@ std::string Screen::paint(const Line& line) const {
 
 /// Without colour, carets point at the marks, unless everything is marked.
 Lines Screen::with_carets(const Lines& lines) const {
-  const auto has_unmarked = [](const Line& line) { return std::ranges::count(line, Tone::data, &Piece::tone) > 0; };
+  const auto has_unmarked = [](const Line& line) {
+    return std::ranges::count(line, Tone::data, &Piece::tone) > 0;
+  };
   if (style_.colour || std::ranges::none_of(lines, has_unmarked)) return lines;
   Lines out;
   for (const Line& line : lines) {
@@ -99,10 +101,11 @@ void Screen::row(const Row& row) {
 
 void Screen::card(const Card& card) {
   const bool is_trouble = card.topic == Card::Topic::trouble;
+  const bool has_labels = !is_trouble && card.topic != Card::Topic::waits;
   heading(card.title, card.subtitle, is_trouble ? Tone::bad : Tone::plain);
   if (!card.summary.empty()) row({"about", wrap(card.summary, row_width())});
   for (const Row* each : all_rows(card)) {
-    if (!is_trouble) {
+    if (has_labels) {
       row(*each);
       continue;
     }

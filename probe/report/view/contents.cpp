@@ -39,7 +39,8 @@ std::string_view common_line(const Recording& recording, const Occurrence& place
     const std::string_view marked = first_marked(recording, place, group, member);
     if (is_opaque(marked)) return std::string_view{};
     constexpr std::size_t short_message = 40;
-    return marked.substr(0, marked.size() <= short_message ? marked.find_last_not_of("\r\n") + 1 : marked.find_first_of("\r\n"));
+    return marked.substr(0, marked.size() <= short_message ? marked.find_last_not_of("\r\n") + 1
+                                                           : marked.find_first_of("\r\n"));
   };
   const std::string_view line = line_of(0);
   for (std::size_t member = 1; member < group.servers.size(); ++member) {
@@ -101,7 +102,11 @@ std::vector<std::string> narrowed(const std::vector<std::string_view>& texts, st
   std::vector<std::string> shown;
   for (const std::string_view text : texts) {
     const std::string_view kept = text.substr(head, std::min(text.size() - head - tail, 4 * width));
-    shown.push_back(shorten((head > 0 ? "…" : "") + readable(kept, as_hex && (is_opaque(text) || text.size() <= 2 || one_line(kept) != kept)) + (tail > 0 ? "…" : ""), width));
+    shown.push_back(shorten(
+        (head > 0 ? "…" : "") +
+            readable(kept, as_hex && (is_opaque(text) || text.size() <= 2 || one_line(kept) != kept)) +
+            (tail > 0 ? "…" : ""),
+        width));
   }
   return shown;
 }
@@ -142,7 +147,9 @@ Bytes key_of(const Recording& recording, const Occurrence& place, const std::vec
   std::set<std::pair<std::size_t, Bytes>> deeds;
   for (const Group& group : place.groups) {
     if (group.servers.empty()) continue;
-    Bytes did = stable_hash(is_style(place.kind) || place.kind == Kind::unstable ? group.gist : words_of(recording, place, group));
+    Bytes did =
+        stable_hash(is_style(place.kind) || place.kind == Kind::unstable ? group.gist
+                                                                         : words_of(recording, place, group));
     for (const std::string_view value : further_values(recording, place, group))
       did = stable_hash(did.append(value));
     deeds.emplace(party_of[group.servers.front()], std::move(did));
@@ -214,7 +221,8 @@ std::string summary_of(const Report& report, const Occurrence& place, const Occu
     // A label that is not the bytes themselves has been chosen to be read whole.
     const std::string& label = groups[index]->label;
     const bool is_quotation = first_marked(recording, place, *groups[index]) == label;
-    if (texts[index].data() == label.data() && !is_quotation && !is_opaque(label)) parts[index] = shorten(one_line(label), 120);
+    if (texts[index].data() == label.data() && !is_quotation && !is_opaque(label))
+      parts[index] = shorten(one_line(label), 120);
     if (texts[index].empty()) parts[index] = "empty";
     std::vector<std::string> values{parts[index]};
     for (const std::string_view value : further_values(recording, place, *groups[index]))

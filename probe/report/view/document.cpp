@@ -99,8 +99,7 @@ Document describe(const Report& report, Room room) {
   if (!report.waits.empty()) {
     Card& card =
         document.cards.emplace_back(Card{.topic = Card::Topic::waits, .title = "why this run was slow"});
-    for (const std::string& wait : report.waits)
-      card.rows.push_back({"waited for", wrap(wait, room.frame.width)});
+    for (const std::string& wait : report.waits) card.rows.push_back({"", wrap(wait, room.frame.width)});
   }
   return document;
 }

@@ -161,8 +161,9 @@ Lines FindingView::reply(const GroupView& group, Frame frame) const {
   add_remark(lines, {outcome, Tone::remark}, frame.width);
   // The label is worth its room only where it tells the groups apart, and the row does not say it already.
   const auto is_alike = [&](const GroupView& other) { return other.label == group.label; };
-  const bool is_obvious = entry.bytes.empty() || group.label == "present" || is_opaque(group.group->label) || place.kind == Kind::timing ||
-                          place.kind == Kind::reply || shown.find(group.label) != std::string::npos ||
+  const bool is_obvious = entry.bytes.empty() || group.label == "present" || is_opaque(group.group->label) ||
+                          place.kind == Kind::timing || place.kind == Kind::reply ||
+                          shown.find(group.label) != std::string::npos ||
                           (groups.size() > 1 && std::ranges::all_of(groups, is_alike));
   constexpr std::size_t longest_repeated = 40;
   if (!is_obvious && columns(group.label) <= longest_repeated)

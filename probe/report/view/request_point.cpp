@@ -40,6 +40,7 @@ Lines point_of_request(std::string_view bytes, std::string_view protocol, Frame 
     done = piece.end;
     if (!lines.empty() && own.size() == 1 && columns(lines.back()) + columns(own.front()) < frame.width) {
       lines.back().insert(lines.back().end(), own.front().begin(), own.front().end());
+      last_piece = lines.size() - 1;
       continue;
     }
     last_piece = lines.size();

@@ -80,7 +80,8 @@ Lines describe_payload(const Probe& probe, std::size_t index, SentStyle style) {
   frame.hex = frame.hex || (bytes.size() > 8 && frame.rows > 1 && is_opaque(bytes));
   Lines whole = excerpt(bytes, {}, frame);
   const bool is_cut = text_of(whole.back()).ends_with("…") || whole.size() > frame.rows;
-  if (!probe.settings.protocol.empty() && is_opaque(bytes)) add_remark(whole, {message_names(probe, index), Tone::remark}, frame.width);
+  if (!probe.settings.protocol.empty() && is_opaque(bytes))
+    add_remark(whole, {message_names(probe, index), Tone::remark}, frame.width);
   if (frame.hex || is_opaque(bytes) || (!is_cut && whole.size() <= style.whole_up_to)) return whole;
   return point_of_request(bytes, probe.settings.protocol, frame);
 }

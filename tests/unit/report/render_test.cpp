@@ -3,8 +3,10 @@
 #include "probe/model/text.hpp"
 #include "probe/report/report.hpp"
 #include "probe/report/view/excerpt.hpp"
+#include "probe/report/view/finding_view.hpp"
 #include "probe/report/view/sent.hpp"
 #include "probe/report/view/wording.hpp"
+#include "probe/report/waits.hpp"
 
 namespace wireprobe {
 namespace {
@@ -135,6 +137,75 @@ value-12345678  A  B  in ask
 )");
 }
 
+TEST(Terminal, EndsWithWhyAServerWasWaitedFor) {
+  const std::map<std::string, std::size_t> waits{{"it is busy", 1}, {"it has a foreign socket", 5}};
+  EXPECT_EQ(explain_waits("a", 12, waits, {}), std::nullopt);
+  Report report = report_of({{"a", "1"}, {"b", "2"}});
+  report.waits = {explain_waits("a", 10, waits, {{"it has a foreign socket", "Close it"}}).value_or("")};
+  EXPECT_TRUE(
+      render_terminal(report, {})
+          .ends_with("  a was waited for in 6 of 10 steps, because it has a foreign socket. Close it.\n"));
+}
+
+TEST(Terminal, MarksWhatDecidesAReply) {
+  Report report =
+      report_of({{"a", "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nhi"}, {"b", "-ERR no such key\r\n"}});
+  report.comparison.findings[0].occurrences[0].kind = Kind::reply;
+  const FindingView view{report, report.comparison.findings[0]};
+  EXPECT_EQ(plain(view.reply(view.groups[0], {})),
+            "HTTP/1.1 «200» OK\\r\\nContent-Length: 2\\r\\n\\r\\nhi\n");
+  EXPECT_EQ(plain(view.reply(view.groups[1], {})), "«-ERR» no such key\\r\\n\n");
+}
+
+TEST(Terminal, ShowsADifferenceInsideACodedBodyDecoded) {
+  Report report = report_of({{"a", "\x1f\x8b\x01"}, {"b", "\x1f\x8b\x02"}});
+  for (Group& group : report.comparison.findings[0].occurrences[0].groups) {
+    group.label = std::to_string(5 + group.servers[0]);
+    group.decoded = {{std::make_shared<Bytes>(R"({"price":)" + group.label + "}"), {{9, 10}}}};
+  }
+  const FindingView view{report, report.comparison.findings[0]};
+  EXPECT_EQ(plain(view.reply(view.groups[1], {})), "{\"price\":«6»}  (decoded)\n");
+}
+
+TEST(Terminal, SaysWhenATimerActedAndWhichAlertCame) {
+  Report report = report_of({{"a", ""}, {"b", ""}});
+  report.comparison.findings[0].occurrences[0].kind = Kind::timing;
+  Entry& first = report.recording.captures[0][0].samples[0].entries[0];
+  Entry& second = report.recording.captures[0][1].samples[0].entries[0];
+  first.end = second.end = Ending::fin;
+  first.after = Duration{5003};
+  second.after = Duration{75'020};
+  second.alert = "certificate required";
+  const std::string text = render_terminal(report, {});
+  EXPECT_NE(text.find("nothing, closes after 5 s\n"), std::string::npos) << text;
+  EXPECT_NE(text.find("with the TLS alert certificate required after 75 s\n"), std::string::npos) << text;
+  EXPECT_NE(render_json(report).find(R"("after_ms":5003)"), std::string::npos);
+}
+
+TEST(Sent, IsWhatReallyWentOut) {
+  Report report = report_of({{"a", "1"}, {"b", "2"}});
+  report.recording.captures[0][0].samples[0].entries[0].sent = "ask for-a\r\n";
+  report.recording.captures[0][1].samples[0].entries[0].sent = "ask for-b\r\n";
+  EXPECT_NE(render_terminal(report, {}).find("ask for-a"), std::string::npos);
+  EXPECT_NE(render_transcripts(report.recording, 0, {}).find("sent to b     ask for-b"), std::string::npos);
+}
+
+TEST(Sent, KeepsThePointOfALongRequestAndItsBody) {
+  const auto shown = [](const Bytes& headers) {
+    const Bytes request =
+        "POST /orders HTTP/1.1\r\nHost: shop.example\r\nUser-Agent: curl/8\r\nAccept: */*\r\n" + headers +
+        "Content-Length: 7\r\n\r\n{\"n\":1}";
+    const Probe probe{.steps = {{.parts = {{Part::Form::send, request}}}}};
+    return plain(describe_step(probe, 0, {.frame = {70, 4}, .whole_up_to = 1}));
+  };
+  EXPECT_EQ(shown("If-Match: 7\r\n"), "POST /orders HTTP/1.1\\r\\n…If-Match: 7\\r\\n…\\r\\n{\"n\":1}\n");
+  Bytes many;
+  for (int index = 0; index < 20; ++index) many += "X-Trace-" + std::to_string(index) + ": 0123456789\r\n";
+  const std::string text = shown(many);
+  EXPECT_TRUE(text.starts_with("POST /orders") && text.ends_with("{\"n\":1}\n")) << text;
+  EXPECT_EQ(std::ranges::count(text, '\n'), 4);
+}
+
 TEST(Terminal, SaysWhoseReplyStandsForAMixedGroup) {
   Report report = report_of({{"a", "n  1"}, {"b", "n 1"}, {"c", "n 1"}, {"d", "n 2"}});
   report.comparison.findings[0].occurrences[0].groups = {{.servers = {0, 1, 2}}, {.servers = {3}}};
@@ -161,10 +232,11 @@ TEST(EveryFormat, TellsAllThatTheReportHolds) {
     report.comparison.findings[0].advice = "ADVICE";
     report.programs = {{"a", "PROGRAM"}};
     report.notes = {"NOTE"};
+    report.waits = {"WAIT"};
     report.verdicts = {
         {{.id = "RULE"}, "a", Standing::behind, Claims{"3.0", "EVIDENCE", "2026-12-01"}, {"FAILED"}}};
-    std::vector<std::string> words{"TROUBLE", "CAUSE",  "STALE",    "PROGRAM",    "NOTE",
-                                   "RULE",    "behind", "EVIDENCE", "2026-12-01", "pending"};
+    std::vector<std::string> words{"TROUBLE", "CAUSE",    "STALE",      "PROGRAM", "NOTE", "RULE",
+                                   "behind",  "EVIDENCE", "2026-12-01", "pending", "WAIT"};
     if (job == Report::Job::compare) words.emplace_back("ADVICE");
     if (job == Report::Job::roundtrip) {
       report.checks = {
@@ -193,10 +265,14 @@ TEST(EveryFormat, LetsNoControlByteThroughFromAnyField) {
     report.recording.trouble = {{bad, bad}};
     Finding& finding = report.comparison.findings[0];
     finding.subject = finding.advice = finding.why = finding.occurrences[0].groups[0].label = bad;
+    finding.occurrences[0].subject = bad;
+    finding.occurrences[0].accepted_as = {{{bad}, bad}};
+    finding.occurrences.push_back(finding.occurrences[0]);
+    finding.occurrences[1].subject += "other";
     report.comparison.findings.push_back(report.comparison.findings[0]);
     report.comparison.findings[1].accepted = true;
     report.comparison.set_aside = {{bad, 1}};
-    report.comparison.stale = report.notes = report.rerun = {bad};
+    report.comparison.stale = report.waits = report.notes = report.rerun = {bad};
     report.programs = {{bad, bad}};
     report.verdicts = {
         {{bad, bad, Side::server, {bad}, bad}, bad, Standing::behind, Claims{bad, bad, bad}, {bad}}};
@@ -204,6 +280,9 @@ TEST(EveryFormat, LetsNoControlByteThroughFromAnyField) {
     report.mutants = {{bad, 1, bad, Fate::survived}};
     auto texts = in_every_format(report);
     texts.push_back(render_transcripts(report.recording, 0, {}));
+    const Finding* first = report.comparison.findings.data();
+    texts.push_back(render_finding(report, *first, {}));
+    texts.push_back(render_accepted(report, {&first, 1}, false, {}));
     for (const std::string& text : texts) EXPECT_TRUE(printable(text) == text) << printable(text);
   }
 }
