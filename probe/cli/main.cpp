@@ -1,14 +1,33 @@
+#include <malloc.h>
+#include <pthread.h>
+
 #include <csignal>
 
 #include "probe/cli/console.hpp"
 #include "probe/cli/parse.hpp"
 #include "probe/engine/interrupt.hpp"
+#include "probe/model/parallel.hpp"
+
+namespace {
+
+/// By default each thread reserves 8 MB of stack and 64 MB of heap, which many lanes cannot have under
+/// `ulimit -v`.
+void keep_threads_small() {
+  ::mallopt(M_ARENA_MAX, static_cast<int>(wireprobe::usable_cores()) + 1);
+  pthread_attr_t attributes;
+  ::pthread_attr_init(&attributes);
+  ::pthread_attr_setstacksize(&attributes, std::size_t{2} << 20);
+  ::pthread_setattr_default_np(&attributes);
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
   using namespace wireprobe;
   int status = 2;
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  keep_threads_small();
   try {
     status = run_command_line({argv + 1, argv + argc});
   } catch (const std::bad_alloc&) {

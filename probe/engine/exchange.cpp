@@ -166,7 +166,7 @@ Connection& Exchange::connect(std::size_t index, Instant deadline) {
   if (instance_.server().transport == Transport::tls && connection.is_reading()) {
     // Nor must its session tickets: to close with those unread would reset the connection.
     await_reading(connection);
-    while (pump(at_once).woke && connection.received.empty() && now() < deadline) continue;
+    while (pump(at_once).woke && connection.received.size() == 0 && now() < deadline) continue;
   }
   return connection;
 }
@@ -210,7 +210,7 @@ void Exchange::leave() {
 bool Exchange::has_accepted() {
   instance_.has_accepted = instance_.has_accepted || std::ranges::any_of(connections_, [&](Connection& one) {
                              const bool ended = one.end() == Ending::fin || one.end() == Ending::reset;
-                             return !one.received.empty() || ended || one.far_end(lane_.diag).accepted;
+                             return one.received.size() > 0 || ended || one.far_end(lane_.diag).accepted;
                            });
   return instance_.has_accepted || connections_.empty();
 }

@@ -49,7 +49,7 @@ void Recorder::expect_late_answers() {
 
 void Recorder::cut(std::size_t connection, std::size_t size) {
   Connection& cut_short = exchange_.connections()[connection];
-  cut_short.received.resize(size);
+  cut_short.received.bytes().resize(size);
   std::size_t kept = 0;
   for (std::size_t& length : cut_short.reads) kept += length = std::min(length, size - kept);
   while (!cut_short.reads.empty() && cut_short.reads.back() == 0) cut_short.reads.pop_back();
@@ -60,9 +60,9 @@ void Recorder::cut(std::size_t connection, std::size_t size) {
 std::vector<Heard> Recorder::heard(const Step& step) {
   std::vector<Heard> all;
   for (std::size_t index = 0; index < logs_.size(); ++index) {
-    const Connection& connection = exchange_.connections()[index];
+    Connection& connection = exchange_.connections()[index];
     if (connection.reads.empty() && logs_[index].name != step.conn) continue;
-    all.push_back({logs_[index].name, connection.received, connection.reads, connection.end()});
+    all.push_back({logs_[index].name, connection.received.bytes(), connection.reads, connection.end()});
   }
   return all;
 }
@@ -105,7 +105,7 @@ void Recorder::record(const Entry& own) {
 }
 
 void Recorder::take_bytes(Connection& connection, const Log& log, Entry& entry) {
-  Bytes bytes = std::exchange(connection.received, {});
+  Bytes bytes = std::exchange(connection.received.bytes(), {});
   const std::vector<std::size_t> reads = std::exchange(connection.reads, {});
   entry.remarks = std::exchange(connection.remarks, {});
   entry.alert = std::exchange(connection.alert, {});

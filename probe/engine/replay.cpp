@@ -26,20 +26,20 @@ bool wants_answer(const Step& step) {
 /// Whether a step's `until` has matched. It searches a reply once for each size.
 class Awaited {
  public:
-  Awaited(const std::optional<std::string>& until, const Connection& own) : own_(own) {
+  Awaited(const std::optional<std::string>& until, Connection& own) : own_(own) {
     if (until) regex_.emplace(*until);
   }
 
   std::optional<Span> match() {
     if (regex_ && !match_ && std::exchange(searched_, own_.received.size()) != own_.received.size()) {
-      if (const auto found = regex_->search(own_.received)) match_ = found->whole;
+      if (const auto found = regex_->search(own_.received.bytes())) match_ = found->whole;
     }
     return match_;
   }
   bool is_met() { return !regex_ || own_.end() != Ending::open || match(); }
 
  private:
-  const Connection& own_;
+  Connection& own_;
   std::optional<Regex> regex_;
   std::optional<std::size_t> searched_;
   std::optional<Span> match_;
@@ -125,7 +125,8 @@ class Replay {
     recorder_.note_answers();
     if (end == State::endless && streams && awaited.match()) {
       const bool are_datagrams = instance_.server().transport == Transport::udp;
-      recorder_.cut(index, end_of_message(own.received, own.reads, awaited.match()->end, are_datagrams));
+      recorder_.cut(index,
+                    end_of_message(own.received.bytes(), own.reads, awaited.match()->end, are_datagrams));
       entry.timeout = false;
     }
   }

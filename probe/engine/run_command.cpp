@@ -30,7 +30,7 @@ CommandResult run_command(Lane& lane, const Command& command) {
     pipes.watch();
     lane.reactor.run({});
   } while (pipes.service(lane.buffer).moved);
-  return {pipes.flooded() ? std::nullopt : exit, std::move(pipes.received), child.log()};
+  return {pipes.flooded() ? std::nullopt : exit, std::move(pipes.received.bytes()), child.log()};
 }
 
 }  // namespace wireprobe

@@ -78,10 +78,9 @@ Connection::Progress Connection::service(std::span<char> buffer) {
     if (!input.remark.empty() && std::ranges::count(remarks, input.remark) == 0)
       remarks.emplace_back(input.remark);
     if (flooded_) {
-      received.resize(start_of_flood);
-      received.shrink_to_fit();
+      received.keep_start(start_of_flood);
     } else if (input.bytes) {
-      received += *input.bytes;
+      received.append(*input.bytes);
       reads.push_back(input.bytes->size());
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "probe/engine/link/inbox.hpp"
 #include "probe/engine/link/link.hpp"
 #include "probe/model/probe.hpp"
 
@@ -46,7 +47,7 @@ class Connection {
   /// It has brought more than capture_limit, and is read no further.
   bool flooded() const { return flooded_; }
 
-  Bytes received;                  ///< The caller takes these away after each step.
+  Inbox received;                  ///< The caller takes these away after each step.
   std::vector<std::size_t> reads;  ///< The lengths that make up `received`.
   std::vector<std::string> remarks;
   std::string alert;
