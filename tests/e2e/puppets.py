@@ -1,11 +1,20 @@
 """Scripts for servers/puppet.py, and a look at what is left running."""
 
+import os
 import shlex
 import socket
+import sys
 import time
 from pathlib import Path
 
 from conftest import PYTHON, SERVERS
+
+UNPRIVILEGED = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid() == 0 else []
+
+
+def refusing(calls):
+    """A prefix for a command, under which these system calls fail."""
+    return [sys.executable, "-S", SERVERS / "refuse.py", calls]
 
 
 def puppet(setup="", transport="tcp"):

@@ -89,7 +89,7 @@ def test_nothing_outlives_wireprobe_and_earlier_captures_stay(wireprobe, how):
     play(wireprobe, "say(b'1')", servers=servers)
     before = (folder / "captures/a/p0.txt").read_bytes()
     (folder / "stopped").unlink()
-    wireprobe.write(script("open('up', 'w')", {"wait": "10m"}, servers=servers))
+    wireprobe.write(script("open('up', 'w'); exec('while True: pass')", servers=servers, timeout="10m"))
     process = subprocess.Popen([BINARY, "run"], cwd=folder, env=os.environ | {"TMPDIR": str(scratch)})
     wait_until((folder / "up").exists)
     process.send_signal(how)

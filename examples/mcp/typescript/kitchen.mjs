@@ -15,8 +15,13 @@ server.registerTool("burn", { description: "Always fails" }, () => {
   throw new Error("the oven is too hot");
 });
 
-server.registerResource("bread", "recipe://bread", { description: "A recipe", mimeType: "text/plain" }, (uri) => ({
-  contents: [{ uri: uri.href, mimeType: "text/plain", text: "flour, water, salt" }],
-}));
+server.registerResource(
+  "bread",
+  "recipe://bread",
+  { description: "A recipe", mimeType: "text/plain" },
+  (uri) => ({
+    contents: [{ uri: uri.href, mimeType: "text/plain", text: "flour, water, salt" }],
+  }),
+);
 
 await server.connect(new StdioServerTransport());
