@@ -92,8 +92,9 @@ bool looks_like_text(std::string_view bytes) {
     odd += length == 0 ? 1 : 0;
     at += std::max<std::size_t>(length, 1);
   }
-  // A line may well echo some bad input.
-  return odd == 0 || (bytes.ends_with('\n') && odd * 3 <= start.size());
+  // A line may well echo some bad input. STOMP ends its headers and body with a NUL.
+  const bool has_ending = bytes.ends_with('\n') || (bytes.ends_with('\0') && start.find("\n\n") != Bytes::npos);
+  return odd == 0 || (has_ending && odd * 3 <= start.size());
 }
 
 std::optional<std::size_t> plain_count(std::string_view text) {

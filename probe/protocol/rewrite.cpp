@@ -134,6 +134,8 @@ Bytes remove_field(const FoundField& field, const Widths& widths) {
       cut.end = siblings[index + 1].extent.begin;
     } else if (index > 0) {
       cut.begin = siblings[index - 1].extent.end;
+    } else if (field.parent->syntax->separates_first) {
+      cut.begin = field.parent->extent.begin;
     }
   }
   return apply_to_children(*field.message, field.parent, *field.node->source, {cut, ""}, -1, widths);
@@ -151,6 +153,9 @@ Bytes insert_field(const Message& message, const Node& parent, std::size_t index
   }
   if (!siblings.empty())
     return insert(*siblings.back().source, siblings.back().extent.end, separator + Bytes(extent));
+  if (parent.syntax != nullptr && parent.syntax->separates_first) {
+    return insert(*parent.source, parent.span.end, separator + Bytes(extent));
+  }
   // With no sibling to go by: inside brackets, after a count, or else at the start.
   const std::string_view raw = parent.raw();
   const bool has_brackets = raw.starts_with('[') || raw.starts_with('{');

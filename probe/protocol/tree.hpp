@@ -24,6 +24,7 @@ struct ChildSyntax {
   std::string_view names_subject;       ///< "JSON keys", "HTTP header names".
   Kind names_kind = Kind::letter_case;  ///< Of two spellings of one key.
   std::optional<Preset> hidden_by;      ///< It hides the order and the spelling of names.
+  bool separates_first = false;  ///< The separator also comes before the first child, as in `; Path=/`.
 };
 
 /// For a leaf whose bytes do not read as its value: a binary number, a bit field, an entry of a table.

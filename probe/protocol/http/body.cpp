@@ -39,7 +39,7 @@ bool has_json_lines(const BodyFormat& format) {
 Node coding_node(const Reader& coded, Compression compression) {
   constexpr Span gzip_time{4, 8};
   const Span all = coded.source.all();
-  Node node = coded.node(Form::parts, all, "body encoding", Kind::encoding);
+  Node node = coded.node(Form::parts, all, "compressed body", Kind::encoding);
   node.follows = Node::Cause::body;
   node.implied = true;
   const bool has_time = compression == Compression::gzip;

@@ -61,7 +61,7 @@ void mark_error_page(const Reader& reader, State state, Message& response) {
   Span count;
   for (Node& part : response.root.children) {
     if (part.key == "body") count = part.count;
-    const bool is_page = is_one_of(part.key, {"body", "body encoding", "chunk sizes"});
+    const bool is_page = is_one_of(part.key, {"body", "compressed body", "chunk sizes"});
     if (part.key == "reason phrase" || (is_page && hides_page)) part.hidden_by = preset;
     if (!part.key.empty()) continue;
     for (Node& header : part.children) {

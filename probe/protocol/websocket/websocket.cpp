@@ -161,7 +161,7 @@ class WebSocketDissector : public Dissector {
     window_ += expansion.content;
     window_.erase(0, window_.size() - std::min(window_.size(), deflate_window));
     Node encoding =
-        encoding_node(coded, "payload encoding", Node::Cause::body, count_of(coded.bytes.size(), "byte"));
+        encoding_node(coded, "compressed payload", Node::Cause::body, count_of(coded.bytes.size(), "byte"));
     encoding.implied = true;
     message.root.children.push_back(std::move(encoding));
     return coded.decoded({coded.source.all(), compress_message}, std::move(expansion.content));
