@@ -24,8 +24,9 @@ void Pairing::link(Message& reply) {
   if (reply.root.form == Node::Form::opaque) owed_.clear();
   const bool more_is_due = reply.outcome == Outcome::interim && reply.switches_to.empty();
   if (reply.request == nullptr || more_is_due) return;
-  owed_.erase(reply.request);
-  open_ids_.erase({reply.request->id, reply.request});
+  // If a reply with no id was taken for this request's answer, it was in truth another's.
+  if (owed_.erase(reply.request) == 0 && reply.request->owes_reply) owed_.erase(awaited());
+  if (!reply.id.empty()) open_ids_.erase({reply.id, reply.request});
 }
 
 }  // namespace wireprobe

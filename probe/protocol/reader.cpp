@@ -93,7 +93,8 @@ bool looks_like_text(std::string_view bytes) {
     at += std::max<std::size_t>(length, 1);
   }
   // A line may well echo some bad input. STOMP ends its headers and body with a NUL.
-  const bool has_ending = bytes.ends_with('\n') || (bytes.ends_with('\0') && start.find("\n\n") != Bytes::npos);
+  const bool has_ending =
+      bytes.ends_with('\n') || (bytes.ends_with('\0') && start.find("\n\n") != Bytes::npos);
   return odd == 0 || (has_ending && odd * 3 <= start.size());
 }
 

@@ -68,7 +68,8 @@ Node unreadable(const Reader& coded, std::string_view why) {
 Node read_coded(const Reader& coded, const BodyFormat& format, Message& message,
                 std::optional<Node>& coding) {
   message.body = message.coded_body = &coded.source;
-  const auto compression = coded.bytes.empty() ? std::nullopt : compression_named(format.coding, coded.bytes);
+  const bool is_moot = coded.bytes.empty() || coded.source.covering(coded.source.all()) != nullptr;
+  const auto compression = is_moot ? std::nullopt : compression_named(format.coding, coded.bytes);
   if (!compression) return read_content(coded, format, message);
   std::size_t& left = coded.context.decoded_left;
   Expansion expansion = expand(*compression, coded.bytes, left);

@@ -16,7 +16,8 @@ struct BodyFormat {
 
 BodyFormat format_of(const Node& headers);
 
-/// Adds to the root of a message: the nodes of its framing, `body`, and `compressed body` if it is compressed.
+/// Adds to the root of a message: the nodes of its framing, `body`, and `compressed body` if it is
+/// compressed.
 void add_body(const Reader& reader, BodyFraming framing, const BodyFormat& format, Message& message);
 
 /// All of the reader's bytes, as JSON, events, a form, parts, text or opaque bytes.

@@ -89,6 +89,13 @@ BodyFraming BodyFraming::the_rest(const Reader& reader, std::size_t begin, State
   return {.state = state, .pieces = {{begin, reader.bytes.size()}}, .end = reader.bytes.size()};
 }
 
+BodyFraming BodyFraming::counted(const Reader& reader, Span body) {
+  if (body.end <= reader.bytes.size()) return {.pieces = {body}, .end = body.end};
+  BodyFraming framing = the_rest(reader, body.begin, State::too_short);
+  framing.missing = body.end - reader.bytes.size();
+  return framing;
+}
+
 BodyFraming BodyFraming::none(std::size_t begin) { return {.pieces = {{begin, begin}}, .end = begin}; }
 
 BodyFraming frame_chunks(const Reader& reader, std::size_t begin) {
@@ -100,9 +107,7 @@ BodyFraming frame_body(const Reader& reader, Node& headers, std::size_t begin, M
   if (header_text(headers, "transfer-encoding").ends_with("chunked")) return frame_chunks(reader, begin);
   const auto body = counted_body(reader, headers, begin, message);
   if (!body) return BodyFraming::the_rest(reader, begin, State::until_close);
-  BodyFraming framing = body->end > reader.bytes.size()
-                            ? BodyFraming::the_rest(reader, begin, State::too_short)
-                            : BodyFraming{.pieces = {*body}, .end = body->end};
+  BodyFraming framing = BodyFraming::counted(reader, *body);
   framing.count = find_header(headers, "content-length")->span;
   return framing;
 }

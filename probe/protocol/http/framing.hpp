@@ -22,10 +22,13 @@ struct BodyFraming {
   std::optional<Wrapping> wrapping;
   Span count;  ///< The field that gives its length.
   std::size_t end = 0;
+  std::size_t missing = 0;  ///< If it is too short, by how many bytes.
   std::vector<Node> nodes;  ///< The sizes, line ends and trailers of its chunks.
 
   /// All from `begin` on.
   static BodyFraming the_rest(const Reader& reader, std::size_t begin, State state);
+  /// As much of the span as there is.
+  static BodyFraming counted(const Reader& reader, Span body);
   /// No body.
   static BodyFraming none(std::size_t begin);
 };

@@ -17,7 +17,8 @@ using Form = Node::Form;
 constexpr ChildSyntax list_syntax{", "};
 constexpr ChildSyntax directive_syntax{", ", "HTTP directive order", "HTTP directive names"};
 constexpr ChildSyntax policy_syntax{"; ", "HTTP directive order", "HTTP directive names"};
-constexpr ChildSyntax attribute_syntax{"; ", "cookie attribute order", "cookie attribute names", Kind::letter_case, {}, true};
+constexpr ChildSyntax attribute_syntax{
+    "; ", "cookie attribute order", "cookie attribute names", Kind::letter_case, {}, true};
 constexpr ChildSyntax cookie_syntax{"; ", "cookie order", "cookie names"};
 
 /// What lies between the separators, trimmed. One in quotes or in `<...>` does not count where `quoting`.

@@ -40,6 +40,7 @@ class HttpDissector : public Dissector {
         method_of(context.awaited) == "CONNECT" && response.message.outcome == Outcome::success;
     has_left_http_ = opens_tunnel || !response.message.switches_to.empty();
     state_ = response.state;
+    missing_ = response.missing;
     format_ = std::move(response.format);
     // The rest of a compressed stream cannot be read without its start.
     format_.coding.clear();
@@ -48,20 +49,31 @@ class HttpDissector : public Dissector {
 
   /// A body that goes on in a later step, as a stream of events does.
   std::optional<Message> read_more_body(const Reader& reader, std::size_t from) {
-    if (state_ == State::whole || state_ == State::broken_chunks) return std::nullopt;
-    BodyFraming framing = state_ == State::more_chunks
-                              ? frame_chunks(reader, from)
-                              : BodyFraming::the_rest(reader, from, State::until_close);
-    state_ = framing.state;
+    auto framing = frame_more(reader, from);
+    if (!framing) return std::nullopt;
+    state_ = framing->state;
+    missing_ = framing->missing;
     Message more{.root = reader.node(Node::Form::parts, {from, from}), .unprompted = true};
     more.root.type = "more of an HTTP body";
-    add_body(reader, std::move(framing), format_, more);
+    add_body(reader, std::move(*framing), format_, more);
     return more;
+  }
+
+  std::optional<BodyFraming> frame_more(const Reader& reader, std::size_t from) const {
+    switch (state_) {
+      case State::more_chunks: return frame_chunks(reader, from);
+      case State::too_short: return BodyFraming::counted(reader, {from, reader.skip(from, missing_)});
+      case State::until_close: return BodyFraming::the_rest(reader, from, State::until_close);
+      case State::whole:
+      case State::broken_chunks: break;
+    }
+    return std::nullopt;
   }
 
   bool has_responded_ = false;
   bool has_left_http_ = false;
   State state_ = State::whole;  ///< Of the last body.
+  std::size_t missing_ = 0;
   BodyFormat format_;
 };
 

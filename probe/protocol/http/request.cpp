@@ -8,6 +8,7 @@
 #include "probe/protocol/http/header_values.hpp"
 #include "probe/protocol/http/headers.hpp"
 #include "probe/protocol/http/url.hpp"
+#include "probe/protocol/values.hpp"
 
 namespace wireprobe {
 namespace {
@@ -57,6 +58,16 @@ bool is_routine(const Node& header) {
          key.starts_with("header sec-");
 }
 
+/// All calls of JSON-RPC over HTTP go to one path, so their method tells them apart: "POST /mcp tools/call".
+void note_call(Message& request) {
+  const auto body = std::ranges::find(request.root.children, "body", &Node::key);
+  if (body->type != "JSON") return;
+  const auto& members = body->children[0].children;
+  const auto method = std::ranges::find(members, ".method", &Node::key);
+  if (method == members.end() || std::ranges::count(members, ".jsonrpc", &Node::key) == 0) return;
+  request.summary += " " + decoded(*method).substr(0, longest_summary);
+}
+
 /// A header that is odd in any way may well be the point of the request.
 void note_boilerplate(const Node& headers, Message& request) {
   constexpr std::size_t most_headers = 40;
@@ -95,6 +106,7 @@ std::optional<Message> read_http_request(const Reader& reader, std::size_t from)
   number_duplicates(headers.children);
   request.root.children.push_back(std::move(headers));
   add_body(reader, std::move(framing), format, request);
+  note_call(request);
   return request;
 }
 

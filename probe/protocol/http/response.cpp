@@ -83,6 +83,7 @@ std::optional<HttpResponse> read_http_response(const Reader& reader, std::size_t
                          refuses_with_page(status, reader.bytes.substr(begin));
   BodyFraming framing = is_framed ? frame_body(reader, *headers, begin, message) : BodyFraming::none(begin);
   const BodyFraming::State state = framing.state;
+  const std::size_t missing = framing.missing;
   BodyFormat format = format_of(*headers);
   format.is_error = status >= 400;
   message.states_length = find_header(*headers, "content-length") != nullptr;
@@ -95,7 +96,7 @@ std::optional<HttpResponse> read_http_response(const Reader& reader, std::size_t
   message.root.children.push_back(std::move(*headers));
   add_body(reader, std::move(framing), format, message);
   if (format.is_error) mark_error_page(reader, state, message);
-  return HttpResponse{std::move(message), std::move(format), state};
+  return HttpResponse{std::move(message), std::move(format), state, missing};
 }
 
 }  // namespace wireprobe

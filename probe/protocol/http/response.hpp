@@ -10,6 +10,7 @@ struct HttpResponse {
   Message message;
   BodyFormat format;
   BodyFraming::State state = BodyFraming::State::whole;
+  std::size_t missing = 0;  ///< See BodyFraming::missing.
 };
 
 /// The children of the root are the version, the status, the reason phrase, the headers and the body.

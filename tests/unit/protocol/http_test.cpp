@@ -1,3 +1,4 @@
+#include "probe/model/regex.hpp"
 #include "probe/protocol/compression.hpp"
 #include "tests/unit/protocol/support.hpp"
 
@@ -15,10 +16,10 @@ TEST(Http, NamesTheFieldsOfAResponse) {
 }
 
 TEST(Http, NamesTheFieldsOfARequest) {
-  const Dissection sent = dissect_request(with_body(
-      "POST /login?next=%2Fa+b HTTP/1.1\r\nHost: t\r\nCookie: s=1; t=2\r\n"
-      "Content-Type: application/x-www-form-urlencoded\r\n",
-      "user=u&user%5Bpassword%5D=p%21"));
+  const Dissection sent =
+      dissect_request(with_body("POST /login?next=%2Fa+b HTTP/1.1\r\nHost: t\r\nCookie: s=1; t=2\r\n"
+                                "Content-Type: application/x-www-form-urlencoded\r\n",
+                                "user=u&user%5Bpassword%5D=p%21"));
   EXPECT_EQ(sent.messages.at(0).summary, "POST /login");
   EXPECT_EQ(values_of(sent, "path"), Texts{"/login"});
   EXPECT_EQ(values_of(sent, "query.next"), Texts{"/a b"});
@@ -39,7 +40,8 @@ TEST(Http, ReadsMalformedRequestsAsFarAsTheyGo) {
 
 TEST(Http, FramesPipelinedResponsesByTheirRequests) {
   const Talk talk({{"HEAD /1 HTTP/1.1\r\n\r\nGET /2 HTTP/1.1\r\n\r\n",
-                    "HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nHTTP/1.1 100 Continue\r\n\r\n" + response("", "HTTP/")}});
+                    "HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nHTTP/1.1 100 Continue\r\n\r\n" +
+                        response("", "HTTP/")}});
   const Conversation read = talk.read();
   const auto& messages = read.replies[0].messages;
   ASSERT_EQ(messages.size(), 3);
@@ -67,10 +69,12 @@ TEST(Http, HidesAnErrorPageOnlyIfItsFramingIsSound) {
   };
   EXPECT_EQ(read(get, "Content-Length: 4\r\n\r\nnope", Ending::open), std::pair(true, Texts{}));
   EXPECT_EQ(read(get, "\r\nnope", Ending::fin), std::pair(true, Texts{}));
-  EXPECT_EQ(read(get, "\r\nnope", Ending::open), std::pair(false, Texts{"no length, and the connection stays open"}));
+  EXPECT_EQ(read(get, "\r\nnope", Ending::open),
+            std::pair(false, Texts{"no length, and the connection stays open"}));
   EXPECT_EQ(read(get + get, "\r\nnope" + response(""), Ending::fin),
             std::pair(false, Texts{"no length before the next response"}));
-  EXPECT_EQ(read(get, "Content-Length: 40\r\n\r\nnope", Ending::fin).second, Texts{"shorter than its Content-Length"});
+  EXPECT_EQ(read(get, "Content-Length: 40\r\n\r\nnope", Ending::fin).second,
+            Texts{"shorter than its Content-Length"});
 }
 
 TEST(Http, KeepAliveIsHiddenOnlyWhereItIsTheDefault) {
@@ -116,6 +120,28 @@ TEST(Http, ReadsEventsThatGoOnInALaterStep) {
   EXPECT_EQ(read.replies[1].messages.at(0).outcome, Outcome::failure);
 }
 
+TEST(Http, ALateBodyDoesNotSwallowTheNextResponse) {
+  const Talk talk(
+      {{get, "HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nab"}, {get, "cde" + response("", "next")}});
+  const Conversation read = talk.read();
+  EXPECT_EQ(values_of(read.replies[1], "body"), (Texts{"cde", "next"}));
+  EXPECT_TRUE(read.unanswered.empty());
+}
+
+TEST(Http, IgnoredBytesApplyToACompressedBodyAndToItsContent) {
+  const Talk talk({{get, response("Content-Encoding: gzip\r\n", compress(Compression::gzip, R"({"a":7})"))}});
+  const auto form_under = [&](const char* pattern, const char* field) {
+    const auto matches = [&](std::string_view bytes) {
+      const auto match = Regex(pattern).search(bytes);
+      return match ? std::vector{match->group} : std::vector<Span>();
+    };
+    return only_field(dissect(talk.probe, talk.transcript, {.ignored = matches})[0].replies[0], field)
+        .node->form;
+  };
+  EXPECT_EQ(form_under("(?s)\r\n\r\n(.*)", "body"), Node::Form::ignored);
+  EXPECT_EQ(form_under(R"(^\{"a":(\d))", "body.a"), Node::Form::ignored);
+}
+
 const std::vector<std::pair<Bytes, Compression>> codings{{"gzip", Compression::gzip},
                                                          {"deflate", Compression::deflate},
                                                          {"deflate", Compression::raw_deflate},
@@ -128,7 +154,9 @@ TEST(Http, OpensCompressedBodiesUnlessTheyAreDamaged) {
     const Bytes coded = compress(compression, R"({"total":6})");
     EXPECT_EQ(values_of(dissect_reply(response(header, coded)), "body.total"), Texts{"6"}) << name;
     for (const Bytes& damaged : {coded.substr(0, coded.size() - 1), coded + "x"}) {
-      EXPECT_EQ(only_field(dissect_reply(response(header, damaged)), "body").node->type, "damaged compression") << name;
+      EXPECT_EQ(only_field(dissect_reply(response(header, damaged)), "body").node->type,
+                "damaged compression")
+          << name;
     }
   }
 }
@@ -139,7 +167,8 @@ TEST(Http, ExpandsNoMoreThanTheLimit) {
     EXPECT_EQ(expansion.result, Expansion::Result::too_big) << name;
     EXPECT_LT(expansion.content.size(), 20'000) << name;
   }
-  const Bytes half = response("Content-Encoding: zstd\r\n", compress(Compression::zstd, Bytes(most_decoded_bytes / 2 + 1, 'a')));
+  const Bytes half = response("Content-Encoding: zstd\r\n",
+                              compress(Compression::zstd, Bytes(most_decoded_bytes / 2 + 1, 'a')));
   const Reply reply = dissect_reply(half + half);
   EXPECT_EQ(find_fields(reply, "body").at(0).node->type, "text");
   EXPECT_EQ(find_fields(reply.messages.at(1), "body").at(0).node->type, "too big to decompress");

@@ -10,7 +10,8 @@ Bytes call(const Bytes& id, const Bytes& method) {
 Bytes result(const Bytes& id) { return R"({"jsonrpc":"2.0","id":)" + id + ",\"result\":{}}\n"; }
 
 TEST(Json, NamesFieldsAsJqDoes) {
-  EXPECT_EQ(values_of(dissect_reply(R"({"error":{"code":1,"a b":"\u0041"}})"), R"(.error["a b"])"), Texts{"A"});
+  EXPECT_EQ(values_of(dissect_reply(R"({"error":{"code":1,"a b":"\u0041"}})"), R"(.error["a b"])"),
+            Texts{"A"});
   EXPECT_EQ(values_of(dissect_reply("[7,[8]]\n"), ".[1][0]"), Texts{"8"});
   EXPECT_EQ(values_of(dissect_reply("7\n", "json"), "."), Texts{"7"});
 }
@@ -36,8 +37,21 @@ TEST(Json, PairsCallsById) {
   EXPECT_EQ(read.unanswered[0]->summary, "lost");
 }
 
+TEST(Json, ABatchMayOvertakeACall) {
+  const Talk talk(
+      {{call("1", "slow") + "[" + call("2", "fast") + "]\n", "[" + result("2") + "]\n" + result("1")}});
+  EXPECT_TRUE(talk.read().unanswered.empty());
+}
+
+TEST(Json, ACallOverHttpIsKnownByItsMethod) {
+  EXPECT_EQ(
+      dissect_request(with_body("POST /mcp HTTP/1.1\r\n", call("1", "tools/call"))).messages.at(0).summary,
+      "POST /mcp tools/call");
+}
+
 TEST(Json, ReadsContentLengthFrames) {
-  const Reply reply = dissect_reply(with_body("", R"({"id":1})") + with_body("Content-Type: x\r\n", R"({"error":"no"})"));
+  const Reply reply =
+      dissect_reply(with_body("", R"({"id":1})") + with_body("Content-Type: x\r\n", R"({"error":"no"})"));
   EXPECT_EQ(values_of(reply, ".id"), Texts{"1"});
   EXPECT_EQ(values_of(reply, "header content-type"), Texts{"x"});
   EXPECT_EQ(reply.messages.at(1).outcome, Outcome::failure);

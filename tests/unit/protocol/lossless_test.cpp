@@ -22,20 +22,30 @@ struct Sample {
 std::vector<Sample> samples() {
   const Bytes chunked = "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n";
   return {
-      {"http", response("Set-Cookie: s=v1; Path=/; HttpOnly\r\nVary: v1, b\r\nCache-Control: a=v1, b\r\n", R"({"a": ["v1", 2]})")},
-      {"http", response("Location: http://h/v1?a=v1&b#c\r\nContent-Encoding: gzip\r\n", compress(Compression::gzip, R"(["v1"])"))},
+      {"http", response("Set-Cookie: s=v1; Path=/; HttpOnly\r\nVary: v1, b\r\nCache-Control: a=v1, b\r\n",
+                        R"({"a": ["v1", 2]})")},
+      {"http", response("Location: http://h/v1?a=v1&b#c\r\nContent-Encoding: gzip\r\n",
+                        compress(Compression::gzip, R"(["v1"])"))},
       {"http", chunked + "\r\n1\r\nv\r\n1\r\n1\r\n0\r\nA: b\r\n\r\n"},
       {"http", response("Content-Type: text/event-stream\r\n", ": hi\nid: v1\ndata: [\"v1\"]\n\ndata\n\n")},
       {"http", response("Content-Type: application/x-ndjson\r\n", "[\"v1\"]\n{}\n")},
-      {"http", with_body("PUT /?a=v1 HTTP/1.1\r\nCookie: a=v1; b\r\nContent-Type: application/x-www-form-urlencoded\r\n", "a=v1&b=%20"), true},
-      {"http", with_body("PUT / HTTP/1.1\r\nContent-Type: multipart/mixed; boundary=B\r\n", "--B\r\nA: b\r\n\r\nv1\r\n--B--\r\n"), true},
+      {"http",
+       with_body(
+           "PUT /?a=v1 HTTP/1.1\r\nCookie: a=v1; b\r\nContent-Type: application/x-www-form-urlencoded\r\n",
+           "a=v1&b=%20"),
+       true},
+      {"http",
+       with_body("PUT / HTTP/1.1\r\nContent-Type: multipart/mixed; boundary=B\r\n",
+                 "--B\r\nA: b\r\n\r\nv1\r\n--B--\r\n"),
+       true},
       {"json", "{\"a\" : \"v1\", \"b\":[1.0,{}, null]} \r\n[]\n"},
       {"json", with_body("", R"({"jsonrpc":"2.0","id":"v1","method":"m"})"), true},
       {"resp", "*3\r\n$2\r\nv1\r\n%1\r\n+k\r\n:1\r\n_\r\n-ERR no\r\n"},
       {"resp", "*3\r\n$4\r\nAUTH\r\n$2\r\nv1\r\n$10\r\n{\"a\":\"v1\"}\r\nPING v1\r\n", true},
       {"text", "250-v1\r\n250 b\r\nERR  no\nVALUE v1 1\r\nx\r\nINFO {\"a\":\"v1\"}\r\n"},
       {"text", "set v1 0 0 2\r\nv1\r\na LOGIN \"u\" p\r\n", true},
-      {"websocket", write_frame('\x01', "", "v") + write_frame('\x80', "", "1") + write_frame('\xc1', "", compress_message("v1")) +
+      {"websocket", write_frame('\x01', "", "v") + write_frame('\x80', "", "1") +
+                        write_frame('\xc1', "", compress_message("v1")) +
                         write_frame('\x88', "", "\x03\xe8v1")},
       {"websocket", write_frame('\x81', "abcd", R"({"a":"v1"})"), true},
   };
@@ -62,7 +72,9 @@ Bytes damaged(Bytes bytes, std::mt19937& random) {
 
 /// All that the diff compares of a node, and nothing else.
 void describe(const Node& node, Bytes& out) {
-  const auto add = [&](std::string_view text) { out.append(std::to_string(text.size())).append(":").append(text); };
+  const auto add = [&](std::string_view text) {
+    out.append(std::to_string(text.size())).append(":").append(text);
+  };
   add(node.type);
   add(node.key);
   add(node.source->raw(node.name));
@@ -96,12 +108,14 @@ TEST(EveryDissector, AccountsForEveryByte) {
           describe(message.root, tree);
           for (const FoundField& field : all_fields(message)) {
             const Span place = field.node->source->locate(field.node->extent);
-            ASSERT_TRUE(message.root.extent.begin <= place.begin && place.begin <= place.end && place.end <= done)
+            ASSERT_TRUE(message.root.extent.begin <= place.begin && place.begin <= place.end &&
+                        place.end <= done)
                 << field.name << " in " << escape(bytes);
           }
         }
         ASSERT_EQ(done, bytes.size()) << escape(bytes);
-        ASSERT_EQ(escape(bytes_by_tree.try_emplace(tree, bytes).first->second), escape(bytes)) << "one tree for both";
+        ASSERT_EQ(escape(bytes_by_tree.try_emplace(tree, bytes).first->second), escape(bytes))
+            << "one tree for both";
       }
     }
   }

@@ -6,7 +6,8 @@ namespace {
 const Settings resp{.protocol = "resp"};
 
 TEST(Resp, NamesAReplyAfterItsCommand) {
-  const Reply reply = dissect_reply("*2\r\n$1\r\na\r\n%1\r\n+k\r\n:2\r\n", "", "*2\r\n$4\r\nscan\r\n$1\r\n0\r\n");
+  const Reply reply =
+      dissect_reply("*2\r\n$1\r\na\r\n%1\r\n+k\r\n:2\r\n", "", "*2\r\n$4\r\nscan\r\n$1\r\n0\r\n");
   EXPECT_EQ(values_of(reply, "SCAN[0]"), Texts{"a"});
   EXPECT_EQ(values_of(reply, "SCAN[1].k"), Texts{"2"});
 }

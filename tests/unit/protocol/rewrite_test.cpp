@@ -9,7 +9,8 @@ namespace {
 
 const Bytes post = "POST / HTTP/1.1\r\n";
 
-Bytes rewritten(const Bytes& sent, std::string_view field, std::string_view value, std::string_view protocol = {}) {
+Bytes rewritten(const Bytes& sent, std::string_view field, std::string_view value,
+                std::string_view protocol = {}) {
   return rewrite(only_field(dissect_request(sent, protocol), field), value);
 }
 
@@ -28,15 +29,18 @@ TEST(Rewrite, RepairsEachKindOfLength) {
 
 TEST(Rewrite, GoesThroughChunksAndCompression) {
   const Bytes chunked = post + "Transfer-Encoding: chunked\r\n\r\n";
-  EXPECT_EQ(rewritten(chunked + "6\r\n{\"a\":1\r\n2\r\n2}\r\n0\r\n\r\n", "body.a", "3"), chunked + "7\r\n{\"a\":3}\r\n0\r\n\r\n");
+  EXPECT_EQ(rewritten(chunked + "6\r\n{\"a\":1\r\n2\r\n2}\r\n0\r\n\r\n", "body.a", "3"),
+            chunked + "7\r\n{\"a\":3}\r\n0\r\n\r\n");
   const Bytes gzipped = post + "Content-Encoding: gzip\r\n";
   EXPECT_EQ(rewritten(with_body(gzipped, compress(Compression::gzip, "[1]")), "body[0]", "\"many\""),
             with_body(gzipped, compress(Compression::gzip, "[\"many\"]")));
 }
 
 TEST(Rewrite, LeavesAWrongLengthAndOneThatItChanges) {
-  EXPECT_EQ(rewritten(post + "Content-Length: 9\r\n\r\n[1]", "body[0]", "22"), post + "Content-Length: 9\r\n\r\n[22]");
-  EXPECT_EQ(rewritten(with_body(post, "abc"), "header content-length", "7"), post + "Content-Length: 7\r\n\r\nabc");
+  EXPECT_EQ(rewritten(post + "Content-Length: 9\r\n\r\n[1]", "body[0]", "22"),
+            post + "Content-Length: 9\r\n\r\n[22]");
+  EXPECT_EQ(rewritten(with_body(post, "abc"), "header content-length", "7"),
+            post + "Content-Length: 7\r\n\r\nabc");
 }
 
 TEST(Rewrite, CountsNamesAtTheirWidthOnTheWire) {
@@ -49,15 +53,19 @@ TEST(Rewrite, RemovesAndInsertsWithSeparatorsAndCounts) {
   const Dissection json = dissect_request(with_body(post, R"({"a":[], "b":2})"));
   EXPECT_EQ(remove_field(only_field(json, "body.a")), with_body(post, R"({"b":2})"));
   EXPECT_EQ(remove_field(only_field(json, "body.b")), with_body(post, R"({"a":[]})"));
-  EXPECT_EQ(insert_field(json.messages[0], *only_field(json, "body.a").node, 0, "1"), with_body(post, R"({"a":[1], "b":2})"));
+  EXPECT_EQ(insert_field(json.messages[0], *only_field(json, "body.a").node, 0, "1"),
+            with_body(post, R"({"a":[1], "b":2})"));
   const Dissection resp = dissect_request("*2\r\n$3\r\nGET\r\n$1\r\nk\r\n");
   EXPECT_EQ(remove_field(only_field(resp, "GET[1]")), "*1\r\n$3\r\nGET\r\n");
-  EXPECT_EQ(insert_field(resp.messages[0], resp.messages[0].root, 2, "$1\r\nj\r\n"), "*3\r\n$3\r\nGET\r\n$1\r\nk\r\n$1\r\nj\r\n");
+  EXPECT_EQ(insert_field(resp.messages[0], resp.messages[0].root, 2, "$1\r\nj\r\n"),
+            "*3\r\n$3\r\nGET\r\n$1\r\nk\r\n$1\r\nj\r\n");
   const Dissection cookie = dissect_reply(response("Set-Cookie: s=1; HttpOnly\r\n"));
-  EXPECT_EQ(remove_field(only_field(cookie, "header set-cookie.s httponly")), response("Set-Cookie: s=1\r\n"));
+  EXPECT_EQ(remove_field(only_field(cookie, "header set-cookie.s httponly")),
+            response("Set-Cookie: s=1\r\n"));
   const Dissection bare = dissect_reply(response("Set-Cookie: s=1\r\n"));
   const Node& attributes = only_field(bare, "header set-cookie.s").parent->children.at(1);
-  EXPECT_EQ(insert_field(bare.messages[0], attributes, 0, "HttpOnly"), response("Set-Cookie: s=1; HttpOnly\r\n"));
+  EXPECT_EQ(insert_field(bare.messages[0], attributes, 0, "HttpOnly"),
+            response("Set-Cookie: s=1; HttpOnly\r\n"));
 }
 
 }  // namespace
