@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "probe/report/report.hpp"
 #include "probe/report/screen.hpp"
@@ -9,6 +8,8 @@
 
 namespace wireprobe {
 namespace {
+
+constexpr Frame frame{.width = 100, .rows = 16};
 
 std::string backticks_around(std::string_view text, std::size_t least) {
   std::size_t run = 0;
@@ -50,23 +51,19 @@ std::string block(std::string_view text, std::string_view language) {
   return fmt::format("{0}{1}\n{2}{0}\n\n", backticks_around(text, 3), language, text);
 }
 
+/// Marked bytes are bold, unless the whole line is marked.
 std::string cell(const Lines& lines) {
   std::vector<std::string> parts;
   for (const Line& line : lines) {
+    const bool has_unmarked = std::ranges::count(line, Tone::data, &Piece::tone) > 0;
     std::string& part = parts.emplace_back();
-    std::string bytes;
-    const auto flush = [&] {
-      if (!bytes.empty()) part += code(std::exchange(bytes, {}));
-    };
     for (const Piece& piece : line) {
-      if (piece.tone == Tone::data || piece.tone == Tone::marked) {
-        bytes += piece.text;
-        continue;
+      if (piece.tone == Tone::marked && has_unmarked) {
+        part += "**" + code(piece.text) + "**";
+      } else {
+        part += piece.tone == Tone::data || piece.tone == Tone::marked ? code(piece.text) : prose(piece.text);
       }
-      flush();
-      part += prose(piece.text);
     }
-    flush();
   }
   return join(parts, "<br>");
 }
@@ -108,8 +105,9 @@ std::string card_section(const Report& report, const Card& card) {
       fmt::format("## {}\n\n", prose(card.title + (card.subtitle.empty() ? "" : " " + card.subtitle)));
   if (card.topic == Card::Topic::trouble) return out + rows_block(card.rows);
   if (card.finding != nullptr) out += fmt::format("{}.\n\n", meaning_of(card.finding->kind));
-  if (!card.summary.empty()) out += block(card.summary + "\n", "text");
-  if (!card.input.empty()) out += rows_block(card.input);
+  std::vector<Row> input = card.input;
+  if (!card.summary.empty()) input.insert(input.begin(), {"about", wrap(card.summary, frame.width)});
+  if (!input.empty()) out += rows_block(input);
   out += card.finding != nullptr                  ? table_head({"server", "answer"})
          : card.topic == Card::Topic::survivors   ? table_head({"place", "change"})
          : card.topic == Card::Topic::failed_case ? table_head({"codec", "output"})
@@ -126,7 +124,7 @@ std::string card_section(const Report& report, const Card& card) {
 }  // namespace
 
 std::string render_markdown(const Report& report) {
-  const Document document = describe(report, {.frame = {.width = 100, .rows = 16},
+  const Document document = describe(report, {.frame = frame,
                                               .earlier_steps = 20,
                                               .earlier_rows = 16,
                                               .whole_request_rows = 8});

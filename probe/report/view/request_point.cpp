@@ -39,7 +39,7 @@ Lines point_of_request(std::string_view bytes, std::string_view protocol, Frame 
     if (piece.begin > done) own.front().insert(own.front().begin(), {"…", Tone::faint});
     done = piece.end;
     if (!lines.empty() && own.size() == 1 && columns(lines.back()) + columns(own.front()) < frame.width) {
-      lines.back().insert(lines.back().end(), own.front().begin(), own.front().end());
+      for (const Piece& part : own.front()) append(lines.back(), part.text, part.tone);
       last_piece = lines.size() - 1;
       continue;
     }
