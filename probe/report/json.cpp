@@ -110,7 +110,7 @@ Json content_json(const Report& report, const Content& content) {
   const Occurrence& first = content.first();
   Json json{{"kind", name_of(first.kind)}};
   if (!first.subject.empty()) json["subject"] = text(first.subject);
-  json["summary"] = summary_of(report, first, first, summary_width);
+  json["summary"] = summary_of(report, first, {summary_width});
   json["groups"] = groups_json(report.recording, first);
   json["accepted"] = first.accepted;
   json["places"] =
@@ -123,7 +123,7 @@ Json finding_json(const Report& report, const Finding& finding) {
   const Occurrence& place = finding.occurrences.front();
   Json json{{"id", text(finding.id)},
             {"kind", name_of(finding.kind)},
-            {"summary", summary_of(report, place, place, summary_width)},
+            {"summary", summary_of(report, place, {summary_width, &place})},
             {"groups",
              array_of(finding.groups, [&](const auto& servers) { return names_json(recording, servers); })},
             {"probes", array_of(probes_of(recording, finding), text)},

@@ -124,10 +124,8 @@ std::string card_section(const Report& report, const Card& card) {
 }  // namespace
 
 std::string render_markdown(const Report& report) {
-  const Document document = describe(report, {.frame = frame,
-                                              .earlier_steps = 20,
-                                              .earlier_rows = 16,
-                                              .whole_request_rows = 8});
+  const Document document =
+      describe(report, {.frame = frame, .earlier_steps = 20, .earlier_rows = 16, .whole_request_rows = 8});
   std::string out = fmt::format("# wireprobe: {}\n\n", prose(document.headline));
   if (!document.grid.rows.empty()) out += grid_table(document.grid);
   for (const Card& card : document.cards) out += card_section(report, card);

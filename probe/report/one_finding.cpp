@@ -53,7 +53,7 @@ std::string render_accepted(const Report& report, std::span<const Finding* const
         "accepted {} {}", one_line(finding->id),
         is_anywhere ? "wherever it shows" : "in " + count_of(finding->occurrences.size(), "place")));
     for (const Content& content : contents_of(report.recording, *finding)) {
-      Lines lines = wrap(summary_of(report, content.first(), finding->occurrences.front(), width), width);
+      Lines lines = wrap(summary_of(report, content.first(), {width}), width);
       add_remark(lines, {where_words(report.recording, content, 3), Tone::faint}, width);
       screen.row({"", std::move(lines)});
     }

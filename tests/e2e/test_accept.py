@@ -112,11 +112,12 @@ def test_no_content_is_accepted_unseen(wireprobe):
     write_prices(wireprobe, 8)
     result = wireprobe.json("run")
     [finding] = result.report["findings"]
-    lines = [f".price: {n} against {n + 100}" for n in range(8)]
-    assert [content["summary"] for content in finding["contents"]] == lines
-    assert all(line in result.out for line in lines[:5])
+    named = [f".price: {n} (a) against {n + 100} (b)" for n in range(8)]
+    plain = [f".price: {n} against {n + 100}" for n in range(8)]
+    assert [content["summary"] for content in finding["contents"]] == named
+    assert all(line in result.out for line in plain[:5])
     assert f"and 3 more: wireprobe show {finding['id']}" in result.out
-    for command in (["show", "value"], ["accept", "value", "--why", "known"]):
+    for command, lines in ((["show", "value"], plain), (["accept", "value", "--why", "known"], named)):
         told = wireprobe(*command)
         assert told.status == 0 and all(line in told.out for line in lines), told.text
 

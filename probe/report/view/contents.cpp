@@ -197,8 +197,7 @@ std::vector<const Group*> groups_in_order(const Report& report, const Occurrence
   return groups;
 }
 
-std::string summary_of(const Report& report, const Occurrence& place, const Occurrence& beside,
-                       std::size_t width) {
+std::string summary_of(const Report& report, const Occurrence& place, SummaryStyle style) {
   constexpr std::size_t most_groups = 6;
   constexpr std::size_t narrowest = 36;
   constexpr std::string_view against = " against ";
@@ -211,11 +210,16 @@ std::string summary_of(const Report& report, const Occurrence& place, const Occu
     return fmt::format("{} varies on {}", subject.empty() ? "the reply" : subject, who);
   std::vector<std::string_view> texts;
   texts.reserve(groups.size());
-  for (const Group* group : groups) texts.push_back(words_of(recording, place, *group));
+  const bool has_rows =
+      style.beside == &place && (place.kind == Kind::reply || place.kind == Kind::expectation);
+  for (const Group* group : groups)
+    texts.push_back(has_rows ? std::string_view{group->label} : words_of(recording, place, *group));
   if (std::ranges::all_of(texts, &std::string_view::empty)) return subject;
 
-  const std::size_t taken = std::min(width, columns(subject) + 2 + against.size() * (groups.size() - 1));
-  const std::size_t share = std::max(fair_share(texts, width - taken), groups.size() > 2 ? 24 : narrowest);
+  const std::size_t taken =
+      std::min(style.width, columns(subject) + 2 + against.size() * (groups.size() - 1));
+  const std::size_t share =
+      std::max(fair_share(texts, style.width - taken), groups.size() > 2 ? 24 : narrowest);
   std::vector<std::string> parts = narrowed(texts, share);
   for (std::size_t index = 0; index < groups.size(); ++index) {
     // A label that is not the bytes themselves has been chosen to be read whole.
@@ -228,7 +232,7 @@ std::string summary_of(const Report& report, const Occurrence& place, const Occu
     for (const std::string_view value : further_values(recording, place, *groups[index]))
       values.push_back(shorten(one_line(value.substr(0, 4 * share)), share));
     parts[index] = values.size() > 4 ? listing(values, 4) : join(values, ", ");
-    if (!is_grouped_alike(place, beside))
+    if (style.beside == nullptr || !is_grouped_alike(place, *style.beside))
       parts[index] += " (" + one_line(join(server_names(recording, groups[index]->servers), " ")) + ")";
   }
   if (left_out > 0) parts.push_back(fmt::format("{} more", left_out));

@@ -58,6 +58,13 @@ GroupView view_group(const Report& report, const Occurrence& place, const Group&
   return view;
 }
 
+/// For these kinds, a reply's marks and its outcome say all that the group's label does.
+bool is_told_by_the_row(Kind kind) {
+  constexpr std::array kinds{Kind::crash,         Kind::hang,   Kind::reply,
+                             Kind::message_order, Kind::timing, Kind::unstable};
+  return std::ranges::count(kinds, kind) > 0;
+}
+
 std::string text_of(const Lines& lines) {
   std::string text;
   for (const Line& line : lines) text += text_of(line);
@@ -161,9 +168,8 @@ Lines FindingView::reply(const GroupView& group, Frame frame) const {
   add_remark(lines, {outcome, Tone::remark}, frame.width);
   // The label is worth its room only where it tells the groups apart, and the row does not say it already.
   const auto is_alike = [&](const GroupView& other) { return other.label == group.label; };
-  const bool is_obvious = entry.bytes.empty() || group.label == "present" || is_opaque(group.group->label) ||
-                          place.kind == Kind::timing || place.kind == Kind::reply ||
-                          shown.find(group.label) != std::string::npos ||
+  const bool is_obvious = entry.bytes.empty() || is_told_by_the_row(place.kind) || group.label == "present" ||
+                          is_opaque(group.group->label) || shown.find(group.label) != std::string::npos ||
                           (groups.size() > 1 && std::ranges::all_of(groups, is_alike));
   constexpr std::size_t longest_repeated = 40;
   if (!is_obvious && columns(group.label) <= longest_repeated)

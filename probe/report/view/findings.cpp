@@ -56,7 +56,7 @@ void add_other_contents(const Report& report, const FindingView& view, std::size
     if (content.first().accepted && !finding.accepted) {
       accepted += content.places.size();
     } else if (++listed <= most_other_contents) {
-      std::string summary = summary_of(report, content.first(), view.place, width);
+      std::string summary = summary_of(report, content.first(), {width, &view.place});
       if (content.first().groups.size() > 2) summary = shorten(summary, width);
       Lines own = wrap(summary, width, Tone::data);
       add_remark(own, {where_words(report.recording, content, 2), Tone::faint}, width);
@@ -137,7 +137,7 @@ Card place_card(const Report& report, const FindingView& view, Room room) {
   Card card{.topic = finding.accepted ? Card::Topic::accepted : Card::Topic::finding,
             .title = one_line(finding.id),
             .subtitle = "in " + place_words(report.recording, view.place),
-            .summary = summary_of(report, view.place, view.place, room.frame.width),
+            .summary = summary_of(report, view.place, {room.frame.width, &view.place}),
             .input = input_rows(view, room),
             .finding = &finding};
   for (const GroupView& group : view.groups) card.rows.push_back({group.who, view.reply(group, room.frame)});
