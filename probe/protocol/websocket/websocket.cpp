@@ -16,12 +16,12 @@ using Frames = std::vector<WebSocketFrame>;
 
 constexpr std::size_t deflate_window = 32768;
 
-/// A frame and, if they follow at once, those that finish its message.
+/// A frame, and those of its message that follow it at once.
 Frames frames_of_message(const Reader& reader, const WebSocketFrame& first) {
   Frames frames{first};
   while (!frames.back().is_final && !first.is_control()) {
     const auto next = frame_at(reader, frames.back().payload.end);
-    if (!next || next->opcode != Opcode::continuation || !reader.spend(1)) return {first};
+    if (!next || next->opcode != Opcode::continuation || !reader.spend(1)) break;
     frames.push_back(*next);
   }
   return frames;
