@@ -1,0 +1,219 @@
+#include "diff/noise/pieces.hpp"
+
+#include <map>
+#include <unordered_map>
+
+#include "diff/noise/times.hpp"
+#include "probe/model/ascii.hpp"
+
+namespace wireprobe {
+namespace {
+
+using Tokens = std::span<const std::string_view>;
+
+bool is_word_byte(char byte) { return is_alphanumeric(byte) || static_cast<unsigned char>(byte) >= 0x80; }
+
+std::size_t word_end(std::string_view text, std::size_t from) {
+  return std::find_if_not(text.begin() + from, text.end(), is_word_byte) - text.begin();
+}
+
+/// Where a number such as -1.5 ends, if one starts here. The dash in "node-1" is no sign.
+std::optional<std::size_t> number_end(std::string_view text, std::size_t from) {
+  const auto digits_end = [&](std::size_t at) {
+    return static_cast<std::size_t>(std::find_if_not(text.begin() + at, text.end(), is_digit) - text.begin());
+  };
+  const bool has_sign = text[from] == '-' && (from == 0 || !is_word_byte(text[from - 1]));
+  const std::size_t first = from + (has_sign ? 1 : 0);
+  std::size_t end = digits_end(first);
+  if (end == first) return std::nullopt;
+  const bool has_fraction = end + 1 < text.size() && text[end] == '.' && is_digit(text[end + 1]);
+  if (has_fraction) end = digits_end(end + 1);
+  // A unit may follow, as in "12ms". Other letters make it part of a word, as in "12ab".
+  const std::string_view unit = text.substr(end, word_end(text, end) - end);
+  if (!is_one_of(unit, {"", "ns", "us", "µs", "ms", "s", "K", "M", "G", "kB", "KB", "MB", "GB"}))
+    return std::nullopt;
+  return end;
+}
+
+/// Takes the texts apart, token by token.
+class Cutter {
+ public:
+  explicit Cutter(const std::vector<std::string_view>& texts) : texts_(texts) {}
+
+  /// `parts` are a run of tokens of each text.
+  void cut(std::vector<Tokens> parts, std::size_t depth) {
+    const auto all_have_some = [&] { return std::ranges::none_of(parts, &Tokens::empty); };
+    while (all_have_some() && all_alike(parts, [](Tokens part) { return part.front(); })) {
+      for (Tokens& part : parts) part = part.subspan(1);
+    }
+    while (all_have_some() && all_alike(parts, [](Tokens part) { return part.back(); })) {
+      for (Tokens& part : parts) part = part.first(part.size() - 1);
+    }
+    if (std::ranges::all_of(parts, &Tokens::empty)) return;
+    constexpr std::size_t deepest = 4;
+    const auto anchors = depth < deepest && all_have_some() ? anchors_of(parts) : Anchors(parts.size());
+    if (anchors[0].empty()) return add_piece(parts);
+    for (std::size_t gap = 0; gap <= anchors[0].size(); ++gap) {
+      std::vector<Tokens> between;
+      for (std::size_t text = 0; text < parts.size(); ++text) {
+        const std::size_t begin = gap == 0 ? 0 : anchors[text][gap - 1] + 1;
+        const std::size_t end = gap == anchors[text].size() ? parts[text].size() : anchors[text][gap];
+        between.push_back(parts[text].subspan(begin, end - begin));
+      }
+      cut(std::move(between), depth + 1);
+    }
+  }
+
+  void add_piece(const std::vector<Tokens>& parts) {
+    Piece& piece = pieces.emplace_back();
+    for (std::size_t text = 0; text < parts.size(); ++text) {
+      // The tokens of a text end with an empty one, so that even an empty part has a place.
+      const char* begin = parts[text].data()->data();
+      const char* end = parts[text].empty() ? begin : parts[text].back().data() + parts[text].back().size();
+      const auto offset = static_cast<std::size_t>(begin - texts_[text].data());
+      piece.texts.emplace_back(begin, end);
+      piece.spans.push_back({{offset, offset + piece.texts.back().size()}});
+    }
+  }
+
+  std::vector<Piece> pieces;
+
+ private:
+  using Anchors = std::vector<std::vector<std::size_t>>;
+
+  /// Where each part has the tokens that all parts have equally often, if these come in one order. Failing
+  /// that, the same for those that each part has once.
+  static Anchors anchors_of(const std::vector<Tokens>& parts) {
+    std::unordered_map<std::string_view, std::size_t> shared;
+    for (const std::string_view token : parts[0]) ++shared[token];
+    for (const Tokens part : parts) {
+      std::unordered_map<std::string_view, std::size_t> own;
+      for (const std::string_view token : part) ++own[token];
+      std::erase_if(shared, [&](const auto& token) { return own[token.first] != token.second; });
+    }
+    for (const bool only_unique : {false, true}) {
+      if (only_unique) std::erase_if(shared, [](const auto& token) { return token.second > 1; });
+      Anchors anchors(parts.size());
+      bool in_one_order = true;
+      for (std::size_t text = 0; text < parts.size(); ++text) {
+        for (std::size_t at = 0; at < parts[text].size(); ++at) {
+          if (!shared.contains(parts[text][at])) continue;
+          anchors[text].push_back(at);
+          in_one_order = in_one_order && parts[text][at] == parts[0][anchors[0][anchors[text].size() - 1]];
+        }
+      }
+      if (in_one_order) return anchors;
+    }
+    return Anchors(parts.size());
+  }
+
+  const std::vector<std::string_view>& texts_;
+};
+
+bool is_shuffled(const Sampling& sampling, std::vector<std::vector<std::string_view>> tokens) {
+  for (auto& own : tokens) std::ranges::sort(own);
+  return std::ranges::all_of(sampling, [&](const ServerSamples& server) {
+    return all_alike(server.of(tokens), std::identity());
+  });
+}
+
+/// Sorts the offsets of byte strings into pieces, by which servers vary there.
+class ByteSorter {
+ public:
+  ByteSorter(const Sampling& sampling, const std::vector<std::string_view>& values)
+      : sampling_(sampling), values_(values), varying_(sampling.size()) {}
+
+  /// Looks at one byte of each value.
+  void add(std::size_t offset, bool from_end) {
+    const auto place = [&](std::string_view value) { return from_end ? value.size() - 1 - offset : offset; };
+    const auto byte_of = [&](std::string_view value) { return value[place(value)]; };
+    if (all_alike(values_, byte_of)) return;
+    for (std::size_t server = 0; server < sampling_.size(); ++server)
+      varying_[server] = !all_alike(sampling_[server].of(values_), byte_of);
+    const bool is_steady = std::ranges::count(varying_, true) == 0;
+    if (from_end && !is_steady) return;
+    Piece& piece = pieces_[varying_];
+    piece.texts.resize(values_.size());
+    piece.spans.resize(values_.size());
+    for (std::size_t index = 0; index < values_.size(); ++index) {
+      constexpr std::size_t most_spans = 10'000;
+      const std::size_t at = place(values_[index]);
+      std::vector<Span>& spans = piece.spans[index];
+      piece.texts[index] += values_[index][at];
+      if (spans.empty() || (spans.back().end != at && spans.size() < most_spans)) spans.push_back({at, at});
+      spans.back() = {std::min(spans.back().begin, at), std::max(spans.back().end, at + 1)};
+    }
+  }
+
+  std::vector<Piece> pieces() && {
+    std::vector<bool> everyone;
+    for (const ServerSamples& server : sampling_) everyone.push_back(server.count() > 1);
+    const std::size_t random = pieces_.contains(everyone) ? pieces_[everyone].texts[0].size() : 0;
+    std::vector<Piece> found;
+    for (auto& [varying, piece] : pieces_) {
+      // A random byte is the same in two samples once in 256 times.
+      const bool is_steady = std::ranges::count(varying, true) == 0;
+      piece.is_plain = is_steady ? piece.texts[0].size() * 1000 > random : random == 0;
+      for (auto& spans : piece.spans) std::ranges::sort(spans);
+      found.push_back(std::move(piece));
+    }
+    return found;
+  }
+
+ private:
+  const Sampling& sampling_;
+  const std::vector<std::string_view>& values_;
+  std::vector<bool> varying_;
+  std::map<std::vector<bool>, Piece> pieces_;
+};
+
+}  // namespace
+
+bool is_uuid(std::string_view text) {
+  return text.size() == 36 && std::ranges::count_if(text, is_hex_digit) == 32 && text[8] == '-' &&
+         text[13] == '-' && text[18] == '-' && text[23] == '-';
+}
+
+std::vector<std::string_view> tokens_of(std::string_view text) {
+  std::vector<std::string_view> tokens;
+  auto time = find_time(text);
+  for (std::size_t at = 0; at < text.size(); at += tokens.back().size()) {
+    if (time && time->begin < at) time = find_time(text, at);
+    std::size_t end = number_end(text, at).value_or(std::max(word_end(text, at), at + 1));
+    if (is_uuid(text.substr(at, 36))) end = at + 36;
+    if (time && time->begin == at) end = time->end;
+    tokens.push_back(text.substr(at, end - at));
+  }
+  return tokens;
+}
+
+std::vector<Piece> cut_texts(const Sampling& sampling, const std::vector<std::string_view>& texts) {
+  std::vector<std::vector<std::string_view>> tokens;
+  std::vector<Tokens> parts;
+  for (const std::string_view text : texts) {
+    tokens.push_back(tokens_of(text));
+    tokens.back().push_back(text.substr(text.size()));
+    parts.emplace_back(tokens.back().data(), tokens.back().size() - 1);
+  }
+  Cutter cutter(texts);
+  if (is_shuffled(sampling, tokens)) {
+    cutter.add_piece(parts);
+    cutter.pieces[0].is_shuffled = true;
+  } else {
+    cutter.cut(std::move(parts), 0);
+  }
+  return std::move(cutter.pieces);
+}
+
+std::vector<Piece> cut_bytes(const Sampling& sampling, const std::vector<std::string_view>& values) {
+  const std::size_t shortest = std::ranges::min(values, {}, &std::string_view::size).size();
+  const auto size_of = [](std::string_view value) { return value.size(); };
+  const bool sizes_vary = std::ranges::any_of(
+      sampling, [&](const ServerSamples& server) { return !all_alike(server.of(values), size_of); });
+  ByteSorter sorter(sampling, values);
+  for (std::size_t offset = 0; offset < shortest; ++offset) sorter.add(offset, false);
+  for (std::size_t offset = 0; sizes_vary && offset < shortest; ++offset) sorter.add(offset, true);
+  return std::move(sorter).pieces();
+}
+
+}  // namespace wireprobe
