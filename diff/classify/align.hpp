@@ -2,20 +2,29 @@
 
 #include <vector>
 
-#include "diff/classify/fields.hpp"
+#include "diff/classify/path.hpp"
 
-namespace wireprobe {
+namespace wireprobe::classify {
 
-/// Which messages of the voices at a site answer the same thing.
+using Sequence = std::vector<const Message*>;
+
+/// Whether the protocol gives each message a type, as MQTT does with "Publish Ack".
+bool has_type(const Message& message);
+
+/// Two messages are compared field by field only if this is equal: their type, or else their outcome.
+std::pair<std::string_view, Outcome> class_of(const Message& message);
+
+/// Which messages of the samples answer the same thing.
 struct Alignment {
-  /// For each voice, its messages. Where they are another voice's in another order, they are in that order.
-  std::vector<std::vector<const Message*>> sequences;
-  /// Voices are in one class if their sequences have the same outcomes.
+  /// For each sample. Equal for those whose messages are of the same classes.
   Partition classes;
-  /// Each message is in one column, with at most one of each other voice.
-  std::vector<Shares> columns;
+  /// Each message is in one column, with at most one of each other sample.
+  std::vector<Fields> columns;
 };
 
-Alignment align(const std::vector<Voice>& voices);
+Alignment align(const std::vector<Sequence>& sequences);
 
-}  // namespace wireprobe
+/// Equal for messages with the same keys or the same first word, whatever their values.
+std::size_t sort_of(const Message& message);
+
+}  // namespace wireprobe::classify

@@ -3,19 +3,19 @@
 #include "probe/model/ascii.hpp"
 #include "probe/protocol/values.hpp"
 
-namespace wireprobe {
+namespace wireprobe::classify {
 namespace {
 
-/// `fault_of` gives the label of a voice that is at fault, and nothing for the others.
+/// `fault_of` gives the label of a sample that is at fault, and nothing for the others.
 template <typename FaultOf>
 Point fault_point(Kind kind, const Site& site, std::string_view otherwise, FaultOf fault_of) {
   std::vector<Bytes> faults{""};
-  for (const Voice& voice : site.voices) faults.push_back(fault_of(*voice.entry));
+  for (const Sample& sample : site.samples) faults.push_back(fault_of(*sample.entry));
   const Partition groups = partition_by(faults, std::identity());
   Point point{.kind = kind};
-  for (std::size_t voice = 0; voice < site.voices.size(); ++voice) {
-    const Bytes label = groups[voice + 1] == 0 ? Bytes(otherwise) : faults[voice + 1];
-    point.stances.push_back({.voice = voice, .group = groups[voice + 1], .label = label, .variant = label});
+  for (std::size_t sample = 0; sample < site.samples.size(); ++sample) {
+    const Bytes label = groups[sample + 1] == 0 ? Bytes(otherwise) : faults[sample + 1];
+    point.behaviours.push_back({.sample = sample, .group = groups[sample + 1], .label = label, .variant = label});
   }
   return point;
 }
@@ -30,8 +30,9 @@ Bytes describe(const Step& step) {
     if (expect->match) add("match: ", *expect->match);
     if (expect->not_match) add("not: ", *expect->not_match);
     if (expect->end) add("end: ", name_of(*expect->end));
+    for (const auto& [field, value] : expect->fields) add(field + ": ", value);
   }
-  for (const Save& save : step.save) add("save " + save.name + ": ", save.regex);
+  for (const Save& save : step.save) add("save " + save.name + ": ", save.regex.empty() ? save.field : save.regex);
   return text;
 }
 
@@ -45,7 +46,7 @@ Bytes death_of(const Entry& entry) {
 }
 
 void judge_crash(const Site& site, Observations& seen) {
-  if (std::ranges::all_of(site.voices, [](const Voice& voice) { return voice.entry->died == "status 0"; }))
+  if (std::ranges::all_of(site.samples, [](const Sample& sample) { return sample.entry->died == "status 0"; }))
     return;
   Judge(site, seen).rule_fault(fault_point(Kind::crash, site, "lives", death_of));
 }
@@ -61,11 +62,11 @@ void judge_expectation(const Site& site, Observations& seen) {
                             [](const Entry& entry) { return entry.unmet.empty() ? "" : "not as expected"; });
   point.topic = point.subject = describe(site.probe.steps[site.step]);
   point.whole_reply = true;
-  for (Stance& stance : point.stances) {
-    const std::size_t size = site.voices[stance.voice].entry->bytes.size();
-    if (stance.group != 0 && size > 0) stance.marks = {{0, size}};
+  for (Behaviour& behaviour : point.behaviours) {
+    const std::size_t size = site.samples[behaviour.sample].entry->bytes.size();
+    if (behaviour.group != 0 && size > 0) behaviour.marks.on_wire = {{0, size}};
   }
   Judge(site, seen).rule_fault(point);
 }
 
-}  // namespace wireprobe
+}  // namespace wireprobe::classify

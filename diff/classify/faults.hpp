@@ -2,7 +2,7 @@
 
 #include "diff/classify/judge.hpp"
 
-namespace wireprobe {
+namespace wireprobe::classify {
 
 /// How an entry's server died, or nothing. A shell's status for a signal reads as that signal.
 Bytes death_of(const Entry& entry);
@@ -12,4 +12,4 @@ void judge_crash(const Site& site, Observations& seen);
 void judge_hang(const Site& site, Observations& seen);
 void judge_expectation(const Site& site, Observations& seen);
 
-}  // namespace wireprobe
+}  // namespace wireprobe::classify

@@ -2,70 +2,59 @@
 
 #include <vector>
 
-#include "diff/classify/judge.hpp"
+#include "diff/classify/path.hpp"
 #include "diff/classify/style.hpp"
 
-namespace wireprobe {
-
-/// One voice's share of what is being compared.
-struct Share {
-  std::size_t voice = 0;
-  const Message* message = nullptr;
-  const Node* node = nullptr;  ///< Null for a member that this voice lacks.
-};
-using Shares = std::vector<Share>;
+namespace wireprobe::classify {
 
 /// Walks the trees of messages that answer the same thing, in step, and puts each difference to the judge.
 class FieldWalk {
  public:
-  explicit FieldWalk(Judge& judge) : judge_(judge), style_(judge) {}
+  FieldWalk(Judge& judge, const NamedNodes& named) : judge_(judge), named_(named), style_(judge) {}
 
-  /// `roots` are message `index` of `count`.
-  void compare_messages(const Shares& roots, std::size_t index, std::size_t count);
+  void compare_messages(const Fields& roots);
   void finish() { style_.judge_all(); }
 
  private:
-  /// One level of the way down to the nodes in hand.
-  struct PathStep {
-    const Node* node = nullptr;
-    const Node* parent = nullptr;
-    std::size_t index = 0;
-  };
+  // Those that return a partition give what Judge::rule() does: who is still compared with whom.
 
   // fields.cpp
-  void compare(const Shares& shares);
-  void compare_of_one_type(const Shares& shares);
-  void compare_gaps(const Shares& shares);
-  void compare_lists(const Shares& shares);
-  void descend(const Shares& children, const Node& parent, std::size_t index);
+  Partition compare(const Fields& fields);
+  Partition compare_of_one_type(const Fields& fields);
+  void compare_types(const Fields& fields, const Partition& types);
+  void compare_gaps(const Fields& fields);
+  void compare_framing(const Fields& fields);
+  /// Returns whether a rule hides the fields, some of which may be absent.
+  bool set_aside_hidden(const Fields& fields);
+
+  // lists.cpp
+  void compare_lists(const Fields& lists);
+  void compare_elements(const Fields& lists);
 
   // members.cpp
-  void compare_members(const Shares& parents, const Node* after = nullptr);
-  void compare_member(const Shares& parents, const Shares& members);
-  void compare_names(const Shares& members);
-  void compare_key_order(const Shares& parents, const std::vector<Shares>& members);
-  void pair_random_keys(std::vector<Shares>& members);
-  Bytes cause_of(Node::Cause cause, const Share& share) const;
+  void compare_members(const Fields& parents);
+  Partition compare_member(const Fields& parents, const Fields& members, bool has_random_key);
+  void compare_presence(const Fields& parents, const Fields& members);
+  std::vector<Fields> take_random_keys(std::vector<Fields>& members);
+
+  // keys.cpp
+  void compare_names(const Fields& members, const Node& parent);
+  void compare_key_order(const Fields& parents, const std::vector<Fields>& members);
 
   // leaves.cpp
-  void compare_leaves(const Shares& shares);
-  bool compare_noisy_leaves(const Shares& shares, const Point& point);
-  void compare_spelling(const Shares& shares);
-  Partition leaf_groups(const Shares& shares) const;
-
-  // paths.cpp
-  /// With a stance for each share, marking its value.
-  Point point_here(Kind kind, const Shares& shares, const Partition& groups) const;
-  Bytes path(bool general) const;
-  Bytes message_name() const;
-  std::optional<Preset> hidden_by() const;
+  Partition compare_leaves(const Fields& leaves);
+  void compare_binary(const Fields& leaves, const Point& whole);
+  void compare_spelling(const Fields& leaves);
+  /// `part` is Node::span, or Node::name for keys.
+  void compare_varying(const Fields& fields, const Point& point, Span Node::* part = &Node::span);
 
   Judge& judge_;
+  const NamedNodes& named_;
   StyleTally style_;
-  const Shares* roots_ = nullptr;
-  std::size_t index_ = 0;
-  std::size_t count_ = 0;
-  std::vector<PathStep> path_;
+  Path path_;
 };
 
-}  // namespace wireprobe
+bool is_present(const Field& field);
+Fields present_in(Fields fields);
+
+}  // namespace wireprobe::classify

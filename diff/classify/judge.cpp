@@ -1,180 +1,195 @@
 #include "diff/classify/judge.hpp"
 
-namespace wireprobe {
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <set>
+
+#include "diff/classify/gist.hpp"
+#include "probe/protocol/values.hpp"
+
+namespace wireprobe::classify {
 namespace {
 
-int group_of(const Stance& stance) { return stance.group; }
-
-bool varies(std::span<const Stance> own) { return !all_alike(own, group_of); }
-
-void add_to(Group& group, const Voice& voice, const Stance& stance) {
-  if (group.servers.empty()) group.label = stance.label;
-  group.servers.push_back(voice.server);
-  group.samples.push_back(voice.sample);
-  group.marks.push_back(stance.marks);
+bool is_undivided(const Point& point) {
+  return all_alike(point.behaviours, [](const Behaviour& behaviour) { return behaviour.group; });
 }
 
-bool same_members(const Group& left, const Group& right) {
-  return left.servers == right.servers && left.samples == right.samples;
+/// Each sample goes with the steady servers that did what it did, or else with the first of them.
+Partition parted_by(const Partition& groups, const noise::Sampling& sampling, const Partition& sides) {
+  std::map<int, int> side_by_group;
+  for (std::size_t server = 0; server < sampling.size(); ++server) {
+    if (sides[server] != abstains) side_by_group[groups[sampling[server].range.begin]] = sides[server];
+  }
+  return partition_by(groups, [&](int group) { return side_by_group[group]; });
 }
 
 }  // namespace
 
-Bytes describe(const IgnoreRule& rule) {
-  if (rule.bytes) return "ignore bytes: " + *rule.bytes;
-  return rule.kind ? "ignore kind: " + Bytes(name_of(*rule.kind))
-                   : "ignore preset: " + Bytes(name_of(*rule.preset));
-}
-
-Judge::Judge(const Site& site, Observations& seen) : site_(site), seen_(seen) {}
-
-bool Judge::ignores(Kind kind) const {
-  return std::ranges::count(site_.probe.settings.ignore, kind, &IgnoreRule::kind) > 0;
-}
-
-std::vector<std::span<const Stance>> Judge::by_server(const Point& point) const {
-  std::vector<std::span<const Stance>> servers;
-  servers.reserve(point.stances.size());
-  for (auto first = point.stances.begin(); first != point.stances.end();) {
-    const auto last = std::find_if(first, point.stances.end(), [&](const Stance& stance) {
-      return site_.voices[stance.voice].server != site_.voices[first->voice].server;
-    });
-    servers.emplace_back(first, last);
-    first = last;
+noise::Sampling Judge::sampling_of(std::span<const std::size_t> samples) const {
+  noise::Sampling sampling;
+  for (std::size_t index = 0; index < samples.size(); ++index) {
+    const Sample& sample = site_.samples[samples[index]];
+    if (index == 0 || sample.server != site_.samples[samples[index - 1]].server)
+      sampling.push_back({{index, index}, sample.taken, sample.is_stored, sample.is_seconded});
+    ++sampling.back().range.end;
   }
-  return servers;
+  return sampling;
 }
 
-bool Judge::all_vary(const Point& point) const {
-  const auto servers = by_server(point);
-  return std::ranges::any_of(servers, varies) &&
-         std::ranges::all_of(servers, [](auto own) { return own.size() == 1 || varies(own); });
+noise::Sampling Judge::sampling_of(const Point& point) const {
+  std::vector<std::size_t> samples;
+  samples.reserve(point.behaviours.size());
+  for (const Behaviour& behaviour : point.behaviours) samples.push_back(behaviour.sample);
+  noise::Sampling sampling = sampling_of(samples);
+  for (noise::ServerSamples& server : sampling)
+    server.is_seconded |= server.is_stored && point.behaviours[server.range.begin].is_constant;
+  return sampling;
 }
 
-void Judge::explain(const Point& point) {
-  trails_.resize(site_.voices.size());
-  const Stance& first = point.stances.front();
-  bool first_varies = false;
-  for (const Stance& stance : point.stances) {
-    trails_[stance.voice] = trails_[stance.voice] * 0x100000001b3 + stance.group + 1;
-    const bool is_same_server = site_.voices[stance.voice].server == site_.voices[first.voice].server;
-    first_varies = first_varies || (is_same_server && stance.group != first.group);
+bool Judge::varies(const Point& point) const {
+  return std::ranges::adjacent_find(point.behaviours, [&](const Behaviour& one, const Behaviour& next) {
+           return one.group != next.group &&
+                  site_.samples[one.sample].server == site_.samples[next.sample].server;
+         }) != point.behaviours.end();
+}
+
+Partition Judge::rule(const Point& point) {
+  Partition together(point.behaviours.size(), 0);
+  if (is_undivided(point)) return together;
+  if (ignores(site_.probe.settings, point.kind)) {
+    set_aside(point, describe({.kind = point.kind}));
+    return together;
   }
-  if (first_varies && first.voice == 0) std::ranges::copy(first.marks, std::back_inserter(varied_));
-}
-
-void Judge::set_aside(const Point& point, Bytes cause) {
   explain(point);
-  // Only what would have been a finding without confirming is counted.
-  const bool servers_differ = !all_alike(by_server(point), [](auto own) { return own[0].group; });
-  if (servers_differ) ++seen_.set_aside[std::move(cause)];
-}
-
-void Judge::set_aside_noise(const Point& point) {
-  if (point.hidden_by) return set_aside(point, describe({.preset = point.hidden_by}));
-  set_aside(point, "noise " + (point.topic.empty() ? Bytes(name_of(point.kind)) : point.topic));
-  seen_.noise.push_back({site_.step, Bytes(site_.conn), point.topic});
-}
-
-void Judge::rule(const Point& point) {
-  if (all_alike(point.stances, group_of)) return;
-  if (point.may_be_noise && all_vary(point)) return set_aside_noise(point);
-  if (point.hidden_by) return set_aside(point, describe({.preset = point.hidden_by}));
-  if (ignores(point.kind)) return set_aside(point, describe({.kind = point.kind}));
-  explain(point);
-  const auto servers = by_server(point);
-  std::vector<const Stance*> steady;
-  for (const auto own : servers) {
-    if (!varies(own)) steady.push_back(own.data());
+  note_varied(point);
+  const noise::Sampling sampling = sampling_of(point);
+  const Partition groups = point.groups();
+  const auto [difference, instability] = noise::steadiness_of(sampling, groups);
+  const noise::Contrast choices = point.has_many_choices || !varies(point)
+                                      ? noise::Contrast{}
+                                      : noise::contrast_choices(sampling, groups);
+  seen_.is_doubtful |= difference.is_doubtful || instability.is_doubtful || choices.is_doubtful;
+  if (instability.differs()) observe_unstable(point, sampling, instability);
+  if (choices.differs()) observe_choices(point, sampling, choices);
+  if (!difference.differs()) {
+    if (!instability.differs() && !choices.differs()) note_noise(point);
+    return together;
   }
-  if (steady.size() < servers.size()) observe_unstable(point, servers);
-  if (!all_alike(steady, [](const Stance* stance) { return stance->group; })) observe(point, steady);
+  observer_.add_difference(point, sampling, difference);
+  return parted_by(groups, sampling, difference.sides);
+}
+
+void Judge::rule_varying(const Point& point, const noise::Sifted& sifted,
+                         const std::function<Marks(std::size_t, const std::vector<Span>&)>& marks_of) {
+  Point noisy = point;
+  noisy.behaviours[0].marks = marks_of(0, sifted.varying[0]);
+  if (ignores(site_.probe.settings, point.kind)) return set_aside(noisy, describe({.kind = point.kind}));
+  explain(point);
+  note_varied(noisy);
+  if (!sifted.instability.differs()) note_noise(point);
+  seen_.is_doubtful |= sifted.difference.is_doubtful || sifted.instability.is_doubtful;
+
+  const noise::Sampling sampling = sampling_of(point);
+  const auto narrowed_to = [&](const noise::MarkedContrast& contrast) {
+    Point narrow = point;
+    narrow.whole_reply = false;
+    const Partition groups = partition_by(contrast.labels, [](const Bytes& label) { return std::string_view(label); });
+    for (std::size_t index = 0; index < narrow.behaviours.size(); ++index) {
+      Behaviour& behaviour = narrow.behaviours[index];
+      behaviour.group = groups[index];
+      behaviour.label = brief(contrast.labels[index]);
+      behaviour.marks = marks_of(index, contrast.marks[index]);
+      if (behaviour.wording.empty() && !behaviour.variant.empty()) behaviour.variant = behaviour.label;
+    }
+    return narrow;
+  };
+  if (sifted.instability.differs()) observe_unstable(narrowed_to(sifted.instability), sampling, sifted.instability);
+  if (!sifted.difference.differs()) return;
+  Point rest = narrowed_to(sifted.difference);
+  rest.amid_noise = true;
+  observer_.add_difference(rest, sampling, sifted.difference);
 }
 
 void Judge::rule_fault(const Point& point) {
-  const auto is_fault = [](const Stance& stance) { return stance.group != 0; };
-  if (std::ranges::none_of(point.stances, is_fault)) return;
-  const auto servers = by_server(point);
-  std::vector<const Stance*> shown;
-  for (const auto own : servers) {
+  const auto is_fault = [](const Behaviour& behaviour) { return behaviour.group != 0; };
+  const noise::Sampling sampling = sampling_of(point);
+  const Partition groups = point.groups();
+  std::vector<const Behaviour*> shown;
+  noise::Contrast instability;
+  for (const noise::ServerSamples& server : sampling) {
+    const auto own = server.of(point.behaviours);
     const auto fault = std::ranges::find_if(own, is_fault);
     // A busy machine can make a step late, but it cannot make a server die or answer wrongly.
-    if (point.kind != Kind::hang || !varies(own)) shown.push_back(fault == own.end() ? own.data() : &*fault);
+    const bool is_unsteady = point.kind == Kind::hang && noise::varies(server, groups);
+    instability.sides.push_back(is_unsteady ? 1 : 0);
+    if (!is_unsteady) shown.push_back(fault == own.end() ? own.data() : &*fault);
   }
-  if (shown.size() < servers.size()) observe_unstable(point, servers);
-  if (std::ranges::any_of(shown, [&](const Stance* stance) { return is_fault(*stance); }))
-    observe(point, shown);
+  if (shown.size() < sampling.size()) observe_unstable(point, sampling, instability);
+  if (std::ranges::any_of(shown, [&](const Behaviour* behaviour) { return is_fault(*behaviour); }))
+    observer_.add(point, shown, partition_by(shown, [](const Behaviour* one) { return one->group; }), 0);
 }
 
-void Judge::observe(const Point& point, const std::vector<const Stance*>& stances) {
-  const Partition numbers = partition_by(stances, [](const Stance* stance) { return stance->group; });
-  std::vector<Position> positions;
-  positions.reserve(stances.size());
-  std::vector<Group> groups(group_count(numbers));
-  for (std::size_t index = 0; index < stances.size(); ++index) {
-    const Stance& stance = *stances[index];
-    const Voice& voice = site_.voices[stance.voice];
-    positions.push_back({voice.server, numbers[index], stance.variant, stance.wording});
-    add_to(groups[numbers[index]], voice, stance);
-  }
-  record(point, point.kind, std::move(positions), std::move(groups));
+void Judge::set_aside(const Point& point, Bytes rule) {
+  if (is_undivided(point)) return;
+  explain(point);
+  note_varied(point);
+  // Only what would have been a finding without confirming is counted.
+  const auto first_group = [&](const noise::ServerSamples& server) { return server.of(point.behaviours)[0].group; };
+  if (!all_alike(sampling_of(point), first_group)) ++seen_.set_aside[std::move(rule)];
 }
 
-void Judge::observe_unstable(const Point& point, const std::vector<std::span<const Stance>>& servers) {
-  if (ignores(Kind::unstable)) {
+void Judge::explain(const Point& point) {
+  trails_.resize(site_.samples.size());
+  for (const Behaviour& behaviour : point.behaviours)
+    trails_[behaviour.sample] = trails_[behaviour.sample] * 0x100000001b3 + behaviour.group + 1;
+}
+
+void Judge::note_varied(const Point& point) {
+  const Behaviour& first = point.behaviours.front();
+  const auto differs_from_first = [&](const Behaviour& other) {
+    return other.group != first.group && site_.samples[other.sample].server == site_.samples[0].server;
+  };
+  if (first.sample == 0 && std::ranges::any_of(point.behaviours, differs_from_first))
+    std::ranges::copy(first.marks.on_wire, std::back_inserter(varied_));
+}
+
+void Judge::note_noise(const Point& point) {
+  ++seen_.set_aside["noise " + (point.topic.empty() ? Bytes(name_of(point.kind)) : point.topic)];
+  const bool is_known = !seen_.noise.empty() && seen_.noise.back().step == site_.step &&
+                        seen_.noise.back().conn == site_.conn && seen_.noise.back().topic == point.topic;
+  if (!is_known) seen_.noise.push_back({site_.step, Bytes(site_.conn), point.topic});
+}
+
+/// Each server is labelled with all that it does, since the sample that is shown is a matter of luck.
+void Judge::observe_choices(const Point& point, const noise::Sampling& sampling,
+                            const noise::Contrast& contrast) {
+  constexpr std::size_t most_listed = 4;
+  Point choices = point;
+  choices.amid_noise = true;
+  choices.whole_reply = false;
+  for (const noise::ServerSamples& server : sampling) {
+    std::set<std::string_view> done;
+    for (const Behaviour& own : server.of(point.behaviours)) done.insert(own.variant.empty() ? own.label : own.variant);
+    Behaviour& shown = choices.behaviours[server.range.begin];
+    shown.label = done.size() > most_listed ? "varies" : brief(fmt::format("{}", fmt::join(done, " or ")));
+    shown.variant = shown.wording = "";
+  }
+  observer_.add_difference(choices, sampling, contrast);
+}
+
+void Judge::observe_unstable(const Point& point, const noise::Sampling& sampling,
+                             const noise::Contrast& contrast) {
+  if (ignores(site_.probe.settings, Kind::unstable)) {
     ++seen_.set_aside[describe({.kind = Kind::unstable})];
     return;
   }
-  std::vector<Position> positions;
-  std::vector<const Stance*> shown;
-  for (const auto own : servers) {
-    const auto other =
-        std::ranges::find_if(own, [&](const Stance& stance) { return stance.group != own[0].group; });
-    const bool is_steady = other == own.end();
-    positions.push_back({site_.voices[own[0].voice].server, is_steady == varies(servers[0]) ? 1 : 0,
-                         Bytes(name_of(point.kind)) + (is_steady ? " steady" : " varies")});
-    shown.push_back(own.data());
-    if (!is_steady) shown.push_back(&*other);
-  }
-  std::vector<Group> groups;
-  for (const auto& alike : split_by(shown, [](const Stance* stance) { return stance->group; })) {
-    groups.emplace_back();
-    for (const Stance* stance : alike) add_to(groups.back(), site_.voices[stance->voice], *stance);
-  }
-  record(point, Kind::unstable, std::move(positions), std::move(groups));
+  observer_.add_unstable(point, sampling, contrast);
 }
 
-void Judge::record(const Point& point, Kind kind, std::vector<Position> positions,
-                   std::vector<Group> groups) {
-  // The same again at this site, as for each element of an array, only adds marks.
-  for (auto [earlier, end] = by_topic_.equal_range(point.topic); earlier != end; ++earlier) {
-    Observation& known = seen_.differences[earlier->second];
-    std::vector<Group>& known_groups = known.occurrence.groups;
-    if (known.kind != kind || known.positions != positions ||
-        !std::ranges::equal(known_groups, groups, same_members)) {
-      continue;
-    }
-    for (std::size_t group = 0; group < groups.size(); ++group) {
-      for (std::size_t member = 0; member < groups[group].marks.size(); ++member) {
-        std::ranges::copy(groups[group].marks[member], std::back_inserter(known_groups[group].marks[member]));
-      }
-    }
-    known.occurrence.whole_reply = known.occurrence.whole_reply || point.whole_reply;
-    return;
-  }
-  by_topic_.emplace(point.topic, seen_.differences.size());
-  seen_.differences.push_back({.kind = kind,
-                               .topic = point.topic,
-                               .positions = std::move(positions),
-                               .one_for_the_run = point.one_for_the_run && kind != Kind::unstable,
-                               .occurrence = {.probe = site_.probe_index,
-                                              .step = site_.step,
-                                              .conn = Bytes(site_.conn),
-                                              .groups = std::move(groups),
-                                              .subject = point.subject,
-                                              .whole_reply = point.whole_reply,
-                                              .amid_noise = point.amid_noise,
-                                              .shapes = point.shapes}});
+Bytes Judge::gist(std::string_view wording) {
+  if (!recently_sent_) recently_sent_.emplace(site_.probe, site_.step);
+  return gist_of(wording, *recently_sent_);
 }
 
-}  // namespace wireprobe
+}  // namespace wireprobe::classify

@@ -1,19 +1,23 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <set>
+
+#include "diff/classify/binary.hpp"
 #include "diff/classify/fields.hpp"
-#include "diff/classify/noise.hpp"
+#include "diff/noise/pieces.hpp"
 #include "probe/model/ascii.hpp"
+#include "probe/model/text.hpp"
 #include "probe/protocol/values.hpp"
 
-namespace wireprobe {
+namespace wireprobe::classify {
 namespace {
 
 using Form = Node::Form;
 
-bool is_opaque(const Share& share) { return share.node->form == Form::opaque; }
-
-Bytes spelling_of(const Share& share) {
-  const Node& node = *share.node;
-  return node.source->touches_ignored(node.span) ? brief(node.source->blanked(node.span)) : brief(node.raw());
-}
+bool is_opaque(const Field& leaf) { return leaf.node->form == Form::opaque; }
+bool has_meaning(const Node& leaf) { return leaf.meaning && leaf.meaning->value; }
+Bytes spelling_of(const Field& leaf) { return spelling_key(*leaf.node); }
 
 std::string_view number_style(std::string_view number) {
   if (std::ranges::none_of(number, is_digit)) return "word";
@@ -21,120 +25,183 @@ std::string_view number_style(std::string_view number) {
   return number.find('.') != Bytes::npos ? "fraction" : "integer";
 }
 
-}  // namespace
-
-Partition FieldWalk::leaf_groups(const Shares& shares) const {
+Partition groups_by_value(const Fields& leaves) {
+  if (std::ranges::any_of(leaves, is_opaque)) return partition_by(leaves, spelling_of);
   // A length that is right is like any other that is right, unless a wrong one reads the same.
   const auto is_only_right = [&](const Node& node) {
-    return node.form == Form::length && std::ranges::none_of(shares, [&](const Share& other) {
+    return node.form == Form::length && std::ranges::none_of(leaves, [&](const Field& other) {
              return other.node->form != Form::length && other.node->raw() == node.raw();
            });
   };
-  if (std::ranges::any_of(shares, is_opaque)) return partition_by(shares, spelling_of);
-  return partition_by(shares, [&](const Share& share) {
-    return is_only_right(*share.node) ? "Right" : value_key(*share.node);
+  return partition_by(leaves, [&](const Field& leaf) {
+    return is_only_right(*leaf.node) ? "Right" : value_key(*leaf.node);
   });
 }
 
-void FieldWalk::compare_leaves(const Shares& shares) {
-  if (all_alike(shares, [](const Share& share) { return share.node->raw(); })) return;
-  const Partition values = leaf_groups(shares);
-  if (group_count(values) > 1) {
-    const Node& first = *shares.front().node;
-    const bool is_unexplained = std::ranges::any_of(shares, is_opaque);
-    Point point = point_here(is_unexplained ? Kind::bytes : first.kind, shares, values);
-    point.whole_reply = first.leads;
-    for (std::size_t index = 0; index < shares.size(); ++index) {
-      Stance& stance = point.stances[index];
-      if (point.kind == Kind::error_code || first.leads) stance.variant = stance.label;
-      if (point.kind == Kind::error_text && !point.one_for_the_run) {
-        stance.wording = decoded(*shares[index].node).substr(0, 200);
-        stance.variant = judge_.site().requests.gist(stance.wording);
-      }
-      // One for each server, so that a probe keeps its shapes when it is sampled again.
-      const auto server_of = [&](std::size_t share) {
-        return judge_.site().voices[shares[share].voice].server;
-      };
-      if (index == 0 || server_of(index) != server_of(index - 1))
-        point.shapes += rough_shape(shares[index].node->raw());
+/// Which characters a text escapes that it could have written as they are: `\/` and `\u00e9`, or `%7E`.
+std::set<std::string_view> escapes_in(const Field& leaf) {
+  const std::string_view raw = leaf.node->raw();
+  const bool is_quoted = leaf.node->form == Form::quoted;
+  std::set<std::string_view> escapes;
+  for (auto at = raw.find(is_quoted ? '\\' : '%'); at != Bytes::npos; at = raw.find(raw[at], at + 2))
+    escapes.insert(raw.substr(at, !is_quoted ? 3 : raw.substr(at).starts_with("\\u") ? 6 : 2));
+  return escapes;
+}
+
+Bytes sorted_tokens(const Field& leaf) {
+  const Bytes text = decoded(*leaf.node);
+  auto tokens = noise::tokens_of(text);
+  std::ranges::sort(tokens);
+  return fmt::format("{}", fmt::join(tokens, "\n"));
+}
+
+}  // namespace
+
+Partition FieldWalk::compare_leaves(const Fields& leaves) {
+  Partition together(leaves.size(), 0);
+  const Partition values = groups_by_value(leaves);
+  if (group_count(values) == 1) {
+    compare_spelling(leaves);
+    return together;
+  }
+  const Node& first = *leaves.front().node;
+  const bool is_binary = std::ranges::any_of(leaves, is_opaque);
+  Point point = path_.point(is_binary ? Kind::bytes : first.kind, leaves, values);
+  point.whole_reply = first.leads;
+  for (std::size_t index = 0; index < leaves.size(); ++index) {
+    Behaviour& behaviour = point.behaviours[index];
+    if (point.kind == Kind::error_code || first.leads) behaviour.variant = behaviour.label;
+    if (point.kind == Kind::error_text && !point.one_for_the_run) {
+      behaviour.wording = decoded(*leaves[index].node).substr(0, 200);
+      behaviour.variant = judge_.gist(behaviour.wording);
     }
-    if (judge_.all_vary(point) && compare_noisy_leaves(shares, point)) return;
+  }
+  const auto is_plain_binary = [](const Field& leaf) {
+    return !leaf.node->meaning && !leaf.node->source->touches_ignored(leaf.node->span);
+  };
+  if (const Bytes rule = named_.unordering(first); !rule.empty() && all_alike(leaves, sorted_tokens)) {
+    judge_.set_aside(point, rule);
+  } else if (judge_.varies(point) && (point.kind != Kind::encoding || has_meaning(first))) {
+    compare_varying(leaves, point);
+  } else if (is_binary && std::ranges::all_of(leaves, is_plain_binary)) {
+    compare_binary(leaves, point);
+  } else {
+    point.has_many_choices = true;
+    together = judge_.rule(point);
+  }
+  for (const Fields& alike : split(leaves, values)) compare_spelling(alike);
+  return together;
+}
+
+void FieldWalk::compare_binary(const Fields& leaves, const Point& whole) {
+  // One leaf for each group, as aligning is costly.
+  const Partition values = whole.groups();
+  std::vector<std::string_view> distinct(group_count(values));
+  for (std::size_t index = 0; index < leaves.size(); ++index) distinct[values[index]] = leaves[index].node->raw();
+  for (const BytesDifference& difference : binary_differences(distinct)) {
+    constexpr std::size_t longest_label = 32;
+    const Partition groups = partition_by(difference.contents, std::identity());
+    Point point = whole;
+    point.subject += (point.subject.empty() ? "" : " ") + difference.subject;
+    point.topic += (point.topic.empty() ? "" : " ") + difference.topic;
+    for (std::size_t index = 0; index < leaves.size(); ++index) {
+      const Node& node = *leaves[index].node;
+      const std::string_view content = difference.contents[values[index]];
+      Behaviour& behaviour = point.behaviours[index];
+      behaviour.group = groups[values[index]];
+      behaviour.label = content.empty() ? "nothing" : to_hex(content.substr(0, longest_label));
+      if (content.size() > longest_label) behaviour.label += "... (" + count_of(content.size(), "byte") + ")";
+      behaviour.marks = {};
+      for (const Span mark : difference.marks[values[index]])
+        behaviour.marks.add(*node.source, {node.span.begin + mark.begin, node.span.begin + mark.end});
+    }
     judge_.rule(point);
   }
-  for (const Shares& alike : split(shares, values)) compare_spelling(alike);
 }
 
-bool FieldWalk::compare_noisy_leaves(const Shares& shares, const Point& point) {
-  constexpr std::size_t longest_by_words = 1 << 20;
-  const bool by_words = std::ranges::all_of(shares, [](const Share& share) {
-    return !is_opaque(share) && share.node->span.size() <= longest_by_words;
-  });
-  std::vector<Bytes> texts(shares.size());
-  std::vector<NoisyValue> values;
-  for (std::size_t index = 0; index < shares.size(); ++index) {
-    const Node& node = *shares[index].node;
-    const bool needs_decoding = by_words || node.source->touches_ignored(node.span);
-    if (needs_decoding) texts[index] = decoded(node);
-    values.push_back(
-        {judge_.site().voices[shares[index].voice].server, needs_decoding ? texts[index] : node.raw()});
+void FieldWalk::compare_varying(const Fields& fields, const Point& point, Span Node::* part) {
+  const Site& site = judge_.site();
+  noise::VaryingField varying{.name = point.subject,
+                              .is_text = std::ranges::none_of(fields, is_opaque),
+                              .sampling = judge_.sampling_of(point),
+                              .slack = site.probe.settings.idle * std::min<std::size_t>(site.step + 1, 25)};
+  std::vector<Bytes> texts(fields.size());
+  std::vector<std::optional<std::size_t>> offsets;  // Of a value in its source, if it stands there as it is.
+  for (std::size_t index = 0; index < fields.size(); ++index) {
+    const Node& node = *fields[index].node;
+    const std::string_view raw = node.source->raw(node.*part);
+    const bool is_as_written = part != &Node::span || (!has_meaning(node) && !node.source->touches_ignored(node.span) &&
+                                                      node.form != Form::quoted && node.form != Form::escaped);
+    if (!is_as_written) texts[index] = decoded(node);
+    if (raw.empty() && part != &Node::span) texts[index] = node.key;
+    const std::string_view value = is_as_written && texts[index].empty() ? raw : texts[index];
+    const std::size_t quote = raw.size() == value.size() + 2 ? 1 : 0;
+    const bool stands_there = raw.substr(quote, raw.size() - 2 * quote) == value;
+    offsets.push_back(stands_there ? std::optional((node.*part).begin + quote) : std::nullopt);
+    // Bytes that Wireshark gives as they are, such as a random key.
+    if (has_meaning(node) && stands_there && !node.meaning->label.empty() && node.meaning->label == to_hex(value))
+      varying.is_text = false;
+    const Sample& sample = site.samples[fields[index].sample];
+    varying.values.push_back(value);
+    varying.clocks.push_back(sample.entry->clock);
+    varying.first_fields.push_back(sample.first_fields);
   }
-  const auto steady = by_words ? steady_words(values) : steady_bytes(values);
-  if (!steady) return false;
-
-  Point noise = point;
-  Point rest = point;
-  rest.amid_noise = true;
-  const Partition groups =
-      partition_by(*steady, [](const SteadyPart& part) { return std::string_view(part.key); });
-  for (std::size_t index = 0; index < shares.size(); ++index) {
-    rest.stances[index].group = groups[index];
-    rest.stances[index].label = brief((*steady)[index].label);
-    if (!point.stances[index].wording.empty()) {
-      rest.stances[index].variant = judge_.site().requests.gist((*steady)[index].label);
-    }
-    const Node& node = *shares[index].node;
-    const std::size_t quote = by_words && node.form == Form::quoted ? 1 : 0;
-    // Offsets into the decoded text hold for the reply only if decoding changed nothing.
-    if (node.raw().substr(quote, node.span.size() - 2 * quote) != values[index].text) continue;
-    const auto in_reply = [&](std::vector<Span> parts) {
-      const std::size_t offset = node.span.begin + quote;
-      for (Span& part : parts) part = node.source->locate({offset + part.begin, offset + part.end});
-      return parts;
+  const noise::Sifted sifted = noise::sift(varying);
+  Point sifted_point = point;
+  if (!varying.is_text && point.subject.empty() && sifted.instability.differs()) {
+    sifted_point.advice = [&] {
+      const std::vector<Span>& marks = sifted.instability.marks[0];
+      const Span wire = fields[0].node->source->locate(fields[0].node->span);
+      const std::size_t begin = wire.begin + marks.front().begin;
+      const std::size_t size = marks.back().end - marks.front().begin;
+      constexpr std::size_t most_repeats = 1000;  // RE2 counts no further.
+      if (std::max(begin, size) > most_repeats) return Advice{};
+      return Advice{rule_as_yaml("bytes", fmt::format("(?s)^.{{{}}}(.{{{}}})", begin, size))};
     };
-    const SteadyPart& part = (*steady)[index];
-    noise.stances[index].marks = in_reply(part.varying);
-    if (!part.differing.empty()) rest.stances[index].marks = in_reply(part.differing);
   }
-  judge_.set_aside_noise(noise);
-  judge_.rule(rest);
-  return true;
+  judge_.rule_varying(sifted_point, sifted, [&](std::size_t index, const std::vector<Span>& spans) {
+    const Node& node = *fields[index].node;
+    if (!offsets[index]) return marks_of(*node.source, node.*part);
+    Marks marks;
+    for (const Span span : spans) marks.add(*node.source, {*offsets[index] + span.begin, *offsets[index] + span.end});
+    return marks;
+  });
+
+  const Form form = fields[0].node->form;
+  const bool can_escape = part == &Node::span && (form == Form::quoted || form == Form::escaped);
+  if (!can_escape || sifted.difference.differs() || all_alike(fields, escapes_in)) return;
+  Point escapes = path_.point(Kind::escape, fields, partition_by(fields, escapes_in));
+  escapes.topic = fields[0].message->title;
+  escapes.has_many_choices = true;
+  escapes.one_for_the_run = false;
+  if (!judge_.varies(escapes)) judge_.rule(escapes);
 }
 
-/// The shares have the same value. One habit of spelling shows in many fields, so the topic is no path.
-void FieldWalk::compare_spelling(const Shares& shares) {
-  const auto follows_its_cause = [](const Share& share) {
-    return share.node->form == Form::length || share.node->form == Form::ignored;
+/// The leaves have the same value. One habit of spelling shows in many fields, so the topic is no path.
+void FieldWalk::compare_spelling(const Fields& leaves) {
+  const auto follows_its_cause = [](const Field& leaf) {
+    return leaf.node->form == Form::length || leaf.node->form == Form::ignored;
   };
-  if (all_alike(shares, spelling_of) || std::ranges::all_of(shares, follows_its_cause)) return;
-  const auto judge = [&](Kind kind, const Shares& members, const Partition& groups, auto variant_of) {
+  if (all_alike(leaves, spelling_of) || std::ranges::all_of(leaves, follows_its_cause)) return;
+  const auto judge = [&](Kind kind, const Fields& among, const Partition& groups) {
     if (group_count(groups) < 2) return;
-    Point point = point_here(kind, members, groups);
-    point.topic = format_title(members.front().message->format);
+    Point point = path_.point(kind, among, groups);
+    point.topic = among.front().message->title;
     point.one_for_the_run = false;
-    for (Stance& stance : point.stances) stance.variant = variant_of(stance.label);
+    for (std::size_t index = 0; index < among.size(); ++index) {
+      Behaviour& behaviour = point.behaviours[index];
+      if (kind == Kind::number) behaviour.variant = number_style(behaviour.label);
+      if (kind == Kind::encoding) behaviour.label = count_of(among[index].node->span.size(), "byte");
+    }
     judge_.rule(point);
   };
-  const Node& first = *shares.front().node;
-  if (first.form != Form::quoted && !number_key(first.raw()).empty()) {
-    return judge(Kind::number, shares, partition_by(shares, spelling_of), number_style);
-  }
-  const Partition cases =
-      partition_by(shares, [](const Share& share) { return brief(decoded(*share.node)); });
-  judge(Kind::letter_case, shares, cases, [](std::string_view /*text*/) { return ""; });
-  for (const Shares& alike : split(shares, cases)) {
-    judge(Kind::escape, alike, partition_by(alike, spelling_of),
-          [](std::string_view /*text*/) { return ""; });
-  }
+  const Node& first = *leaves.front().node;
+  if (has_meaning(first)) return judge(Kind::encoding, leaves, partition_by(leaves, spelling_of));
+  if (first.form != Form::quoted && !number_key(first.raw()).empty())
+    return judge(Kind::number, leaves, partition_by(leaves, spelling_of));
+  const Partition cases = partition_by(leaves, [](const Field& leaf) { return brief(decoded(*leaf.node)); });
+  judge(Kind::letter_case, leaves, cases);
+  for (const Fields& alike : split(leaves, cases)) judge(Kind::escape, alike, partition_by(alike, spelling_of));
 }
 
-}  // namespace wireprobe
+}  // namespace wireprobe::classify

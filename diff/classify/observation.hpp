@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,17 @@ struct Position {
   }
 };
 
+/// The `ignore` rule that silences an unstable field, as YAML.
+struct Advice {
+  std::string here = "kind: unstable";  ///< `field: .items[2].id`
+  std::string anywhere = here;          ///< `field: .items[*].id`
+
+  /// Widens it, so that it silences the other's place too.
+  void add(const Advice& other) {
+    if (here != other.here) here = anywhere;
+  }
+};
+
 /// A difference in one place, before it is merged with its like in other places.
 struct Observation {
   Kind kind = Kind::bytes;
@@ -28,6 +40,7 @@ struct Observation {
   std::vector<Position> positions;  ///< By server.
   bool one_for_the_run = false;     ///< Its signature leaves out the positions.
   Occurrence occurrence;
+  std::optional<Advice> advice;  ///< If it is unstable.
 };
 
 /// How many differences were set aside, by cause.
@@ -43,6 +56,7 @@ struct Observations {
   std::vector<Observation> differences;
   std::vector<Noise> noise;
   Tally set_aside;
+  bool is_doubtful = false;  ///< Something that is no finding yet could become one with more samples.
 };
 
 }  // namespace wireprobe

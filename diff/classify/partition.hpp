@@ -53,6 +53,15 @@ std::vector<std::vector<Item>> split_by(const std::vector<Item>& items, KeyOf ke
   return split(items, partition_by(items, key_of));
 }
 
+/// The items at these indexes.
+template <typename Item>
+std::vector<Item> permuted(const std::vector<Item>& items, const std::vector<std::size_t>& indexes) {
+  std::vector<Item> chosen;
+  chosen.reserve(indexes.size());
+  for (const std::size_t index : indexes) chosen.push_back(items[index]);
+  return chosen;
+}
+
 template <typename Items, typename KeyOf>
 bool all_alike(const Items& items, KeyOf key_of) {
   if (items.size() < 2) return true;

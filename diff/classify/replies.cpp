@@ -1,17 +1,26 @@
 #include "diff/classify/replies.hpp"
 
 #include "diff/classify/align.hpp"
-#include "probe/model/ascii.hpp"
+#include "diff/classify/endings.hpp"
+#include "diff/classify/fields.hpp"
+#include "diff/classify/reorder.hpp"
 #include "probe/protocol/values.hpp"
 
-namespace wireprobe {
+namespace wireprobe::classify {
 namespace {
 
-using Voices = std::vector<std::size_t>;
+using Indexes = std::vector<std::size_t>;
 
 std::string_view outcome_word(const Message& message) {
-  return names("success", "a message", "failure", "interim",
-               "no status line")[static_cast<std::size_t>(message.outcome)];
+  if (has_type(message)) return message.root.type;
+  switch (message.outcome) {
+    case Outcome::success: return "success";
+    case Outcome::other: return "a message";
+    case Outcome::failure: return "failure";
+    case Outcome::interim: return "interim";
+    case Outcome::malformed: break;
+  }
+  return "no status line";
 }
 
 /// Of the same word twice in a row, one is kept, and only the first few at all.
@@ -26,175 +35,197 @@ Bytes summary(std::vector<Bytes> words) {
 
 class ReplyComparison {
  public:
-  explicit ReplyComparison(Judge& judge)
-      : judge_(judge), site_(judge.site()), alignment_(align(site_.voices)) {}
+  ReplyComparison(Judge& judge, const NamedNodes& named)
+      : judge_(judge), named_(named), samples_(judge.site().samples), everyone_(indexes_below(samples_.size())) {}
 
   void run() {
-    const Voices everyone = indexes_below(site_.voices.size());
-    const Partition classes = partition_by(everyone, [&](std::size_t voice) {
-      return std::tuple{alignment_.classes[voice], exit_failed(voice),
-                        site_.voices[voice].reply->per_datagram};
+    list_messages();
+    const std::vector<Reordering> orders = restore_order();
+    alignment_ = align(sequences_);
+    const Partition classes = partition_by(everyone_, [&](std::size_t sample) {
+      return std::tuple{alignment_.classes[sample], exit_failed(entry(sample)), samples_[sample].reply->per_datagram};
     });
-    if (group_count(classes) > 1) judge_outcomes(classes);
-    for (const Voices& alike : split(everyone, classes)) {
-      for (const Voices& in_order : judge_order(alike)) judge_endings(in_order);
-    }
-    FieldWalk walk(judge_);
-    for (std::size_t index = 0; index < alignment_.columns.size(); ++index) {
-      walk.compare_messages(alignment_.columns[index], index, alignment_.columns.size());
-    }
+    Partition together = group_count(classes) > 1 ? judge_.rule(outcomes_point(classes)) : classes;
+    for (const Reordering& order : orders) judge_order(order, together);
+    for (const Indexes& alike : split(everyone_, together)) compare_endings(judge_, alike, classes);
+    FieldWalk walk(judge_, named_);
+    for (const Fields& column : alignment_.columns) walk.compare_messages(column);
     walk.finish();
-    judge_the_rest(everyone);
+    judge_the_rest();
   }
 
  private:
-  const Entry& entry(std::size_t voice) const { return *site_.voices[voice].entry; }
-  bool exit_failed(std::size_t voice) const { return entry(voice).status.value_or(0) != 0; }
+  const Entry& entry(std::size_t sample) const { return *samples_[sample].entry; }
 
-  Point point_among(Kind kind, const Voices& voices, const Partition& groups) const {
-    Point point{.kind = kind};
-    for (std::size_t index = 0; index < voices.size(); ++index)
-      point.stances.push_back({voices[index], groups[index]});
-    return point;
+  /// Leaves out those that `ignore: field` names whole.
+  void list_messages() {
+    std::vector<Bytes> hidden(samples_.size());
+    Bytes rule;
+    for (const std::size_t sample : everyone_) {
+      Sequence& sequence = sequences_.emplace_back();
+      for (const Message& message : samples_[sample].reply->messages) {
+        if (named_.hides(message.root)) {
+          rule = named_.hiding(message.root);
+          hidden[sample] += std::to_string(sequence.size()) + brief(message.root.source->raw(message.root.extent));
+        } else {
+          sequence.push_back(&message);
+        }
+      }
+    }
+    if (!rule.empty()) judge_.set_aside(point_among(Kind::value, everyone_, partition_by(hidden, std::identity())), rule);
+  }
+
+  /// Replies to pipelined requests that differ in their values are more likely wrong than swapped.
+  bool is_credible(const Reordering& order) const {
+    const auto has_identity = [&](const Message* message) {
+      return has_type(*message) || !message->id.empty() || !named_.unordering(*message).empty();
+    };
+    if (order.is_shuffled || std::ranges::any_of(sequences_[0], has_identity)) return true;
+    const auto same_by = [&](auto key_of) {
+      return std::ranges::all_of(sequences_, [&](const Sequence& own) {
+        return std::ranges::equal(own, sequences_[0], {}, key_of, key_of);
+      });
+    };
+    return same_by([](const Message* message) { return class_of(*message); }) &&
+           !same_by([](const Message* message) { return sort_of(*message); });
+  }
+
+  std::vector<Reordering> restore_order() {
+    if (std::ranges::all_of(sequences_, [](const Sequence& sequence) { return sequence.size() < 2; })) return {};
+    as_sent_ = sequences_;
+    Lists roots(sequences_.size());
+    for (const std::size_t sample : everyone_) {
+      for (const Message* message : sequences_[sample]) roots[sample].push_back(&message->root);
+    }
+    auto orders = reorderings(roots, judge_.sampling_of(everyone_), named_,
+                              [&](const Reordering& order) { return is_credible(order); });
+    for (const Reordering& order : orders) {
+      for (std::size_t at = 0; at < order.lists.size(); ++at)
+        sequences_[order.lists[at]] = permuted(as_sent_[order.lists[at]], order.indexes[at]);
+    }
+    return orders;
   }
 
   /// How a message counts in a signature: for a failure, with its reason.
   Bytes variant_of(const Message& message) const {
     if (message.outcome != Outcome::failure) return Bytes(outcome_word(message));
-    return "failure " + Bytes(message.code.substr(0, 40)) + " " + site_.requests.gist(message.reason);
+    return "failure " + Bytes(message.code.substr(0, 40)) + " " + judge_.gist(message.reason);
   }
 
-  Bytes label_of(std::size_t voice, bool with_codes) const {
-    const auto& messages = site_.voices[voice].reply->messages;
+  Bytes label_of(std::size_t sample, bool with_status) const {
     std::vector<Bytes> words;
-    words.reserve(messages.size());
-    for (const Message& message : messages) {
-      const bool has_status = message.format != Protocol::json && whole_number(message.code);
-      words.emplace_back(with_codes && has_status ? message.code : outcome_word(message));
-    }
+    for (const Message& message : samples_[sample].reply->messages)
+      words.emplace_back(with_status && !message.status.empty() ? message.status : outcome_word(message));
     const bool is_listed = words.size() <= 4 && std::ranges::adjacent_find(words) == words.end();
     Bytes label = is_listed ? summary(words) : count_of(words.size(), "message");
-    if (entry(voice).datagrams.size() > 1)
-      label += " in " + count_of(entry(voice).datagrams.size(), "datagram");
-    return entry(voice).status ? label + ", " + ending_words(entry(voice)) : label;
+    if (entry(sample).datagrams.size() > 1) label += " in " + count_of(entry(sample).datagrams.size(), "datagram");
+    return entry(sample).status ? label + ", " + ending_words(entry(sample)) : label;
   }
 
-  void judge_outcomes(const Partition& classes) {
-    const Voices everyone = indexes_below(site_.voices.size());
-    std::vector<std::vector<const Message*>> unshared(everyone.size());
-    for (const Shares& column : alignment_.columns) {
-      if (column.size() == everyone.size()) continue;
-      for (const Share& share : column) unshared[share.voice].push_back(share.message);
+  Point outcomes_point(const Partition& classes) const {
+    std::vector<Sequence> unshared(samples_.size());
+    for (const Fields& column : alignment_.columns) {
+      if (column.size() == samples_.size()) continue;
+      for (const Field& root : column) unshared[root.sample].push_back(root.message);
     }
-    Point point = point_among(Kind::reply, everyone, classes);
+    Point point = point_among(Kind::reply, everyone_, classes);
     point.whole_reply = true;
-    for (const Voices& alike : split(everyone, classes)) {
-      const bool same_codes = all_alike(alike, [&](std::size_t voice) { return label_of(voice, true); });
-      for (const std::size_t voice : alike) {
-        Stance& stance = point.stances[voice];
-        stance.label = label_of(voice, same_codes);
-        std::ranges::sort(unshared[voice]);
+    for (const Indexes& alike : split(everyone_, classes)) {
+      const bool same_status = all_alike(alike, [&](std::size_t sample) { return label_of(sample, true); });
+      for (const std::size_t sample : alike) {
+        Behaviour& behaviour = point.behaviours[sample];
+        behaviour.label = label_of(sample, same_status);
+        std::ranges::sort(unshared[sample], {}, [](const Message* message) { return message->root.extent; });
         std::vector<Bytes> variants;
-        for (const Message* message : unshared[voice]) {
+        std::vector<Span> marks;
+        for (const Message* message : unshared[sample]) {
           if (variants.size() < 64) variants.push_back(variant_of(*message));
-          stance.marks.push_back(message->root.extent);
+          marks.push_back(message->root.extent);
         }
-        if (unshared[voice].size() == 1) stance.wording = unshared[voice][0]->reason.substr(0, 200);
-        stance.variant = summary(std::move(variants)) + (exit_failed(voice) ? ", exit failure" : "");
-        stance.marks = joined_spans(std::move(stance.marks));
-        const std::size_t size = entry(voice).bytes.size();
-        if (stance.marks.empty() && size > 0) stance.marks = {{size, size}};
+        if (unshared[sample].size() == 1) behaviour.wording = unshared[sample][0]->reason.substr(0, 200);
+        behaviour.variant = summary(std::move(variants)) + (exit_failed(entry(sample)) ? ", exit failure" : "");
+        const std::size_t size = entry(sample).bytes.size();
+        if (marks.empty() && size > 0) marks = {{size, size}};
+        behaviour.marks.on_wire = joined_spans(std::move(marks));
       }
     }
-    judge_.rule(point);
+    return point;
   }
 
-  /// Returns the voices that are left together.
-  std::vector<Voices> judge_order(const Voices& voices) {
-    const auto order_of = [&](std::size_t voice) {
-      std::vector<std::size_t> order;
-      for (const Message* message : alignment_.sequences[voice])
-        order.push_back(message - site_.voices[voice].reply->messages.data());
-      return order;
-    };
-    if (alignment_.sequences[voices[0]].size() < 2) return {voices};
-    const Partition orders = partition_by(voices, order_of);
-    if (group_count(orders) < 2) return {voices};
-    Point point = point_among(Kind::message_order, voices, orders);
+  /// The order of the messages that `unordered` does not name, as places in the common order.
+  Indexes order_that_counts(const Reordering& order, std::size_t at) const {
+    const Sequence& sent = as_sent_[order.lists[at]];
+    Indexes places;
+    for (const std::size_t index : order.indexes[at]) {
+      if (named_.unordering(*sent[index]).empty()) places.push_back(index);
+    }
+    auto ranks = indexes_below(places.size());
+    std::ranges::sort(ranks, {}, [&](std::size_t rank) { return places[rank]; });
+    return ranks;
+  }
+
+  /// Parts the samples in `together` that it tells apart.
+  void judge_order(const Reordering& order, Partition& together) {
+    Point point = point_among(Kind::message_order, order.lists, order.orders);
     point.whole_reply = true;
-    std::vector<std::vector<Bytes>> variants(voices.size());
-    for (std::size_t place = 0; place < alignment_.sequences[voices[0]].size(); ++place) {
-      const auto message_at = [&](std::size_t voice) { return &site_.voices[voice].reply->messages[place]; };
-      const auto stays = [&](std::size_t voice) {
-        return alignment_.sequences[voice][place] == message_at(voice);
-      };
-      if (std::ranges::all_of(voices, stays)) continue;
-      for (std::size_t index = 0; index < voices.size(); ++index) {
-        const Message& message = *message_at(voices[index]);
-        Stance& stance = point.stances[index];
-        if (stance.marks.empty()) stance.label = brief(message.root.raw()) + " first";
-        if (variants[index].size() < 2) variants[index].emplace_back(outcome_word(message));
-        stance.variant = summary(variants[index]);
-        stance.marks.push_back(message.root.extent);
+    point.has_many_choices = true;
+    point.advice = [] { return Advice{rule_as_yaml("kind", name_of(Kind::message_order))}; };
+    const auto members = indexes_below(order.lists.size());
+    const std::size_t places = std::ranges::min_element(order.indexes, {}, &Indexes::size)->size();
+    Bytes rule;
+    std::vector<std::vector<Bytes>> variants(members.size());
+    for (std::size_t place = 0; place < places; ++place) {
+      const auto message_at = [&](std::size_t at) { return as_sent_[order.lists[at]][place]; };
+      if (all_alike(members, [&](std::size_t at) { return value_hash(message_at(at)->root); })) continue;
+      for (const std::size_t at : members) {
+        const Message& message = *message_at(at);
+        Behaviour& behaviour = point.behaviours[at];
+        if (behaviour.label.empty()) behaviour.label = shown_value(message.root) + " first";
+        if (variants[at].size() < 2) variants[at].emplace_back(outcome_word(message));
+        behaviour.variant = summary(variants[at]);
+        behaviour.marks.on_wire.push_back(message.root.extent);
+        if (rule.empty()) rule = named_.unordering(message);
       }
     }
-    judge_.rule(point);
-    return judge_.ignores(Kind::message_order) ? std::vector<Voices>{voices} : split(voices, orders);
+    if (!rule.empty() && all_alike(members, [&](std::size_t at) { return order_that_counts(order, at); }))
+      return judge_.set_aside(point, rule);
+    const Partition parted = judge_.rule(point);
+    Partition by_sample(samples_.size(), 0);
+    for (const std::size_t at : members) by_sample[order.lists[at]] = parted[at];
+    together = partition_by(everyone_, [&](std::size_t sample) { return std::pair{together[sample], by_sample[sample]}; });
   }
 
-  void judge_endings(const Voices& voices) {
-    const auto judge_by = [&](Kind kind, const Voices& among, auto key_of) {
-      if (all_alike(among, key_of)) return;
-      Point point = point_among(kind, among, partition_by(among, key_of));
-      const auto& messages = alignment_.sequences[among[0]];
-      const bool failed = !messages.empty() && messages.back()->outcome == Outcome::failure;
-      point.topic = messages.empty() ? "after nothing" : failed ? "after a failure" : "after a reply";
-      if (kind == Kind::error_code) point.topic = point.subject = "exit status";
-      for (Stance& stance : point.stances) stance.variant = stance.label = ending_words(entry(stance.voice));
-      judge_.rule(point);
-    };
-    judge_by(Kind::disconnect, voices,
-             [&](std::size_t voice) { return std::pair{entry(voice).end, entry(voice).status.has_value()}; });
-    if (exit_failed(voices[0]))
-      judge_by(Kind::error_code, voices, [&](std::size_t voice) { return entry(voice).status; });
-  }
-
-  /// The safety net: voices that nothing has told apart must have the same bytes.
-  void judge_the_rest(const Voices& everyone) {
-    const auto source = [&](std::size_t voice) -> const Source& {
-      return site_.voices[voice].reply->whole();
-    };
-    for (const Voices& alike : split_by(everyone, [&](std::size_t voice) { return judge_.trail(voice); })) {
-      if (all_alike(alike, [&](std::size_t voice) { return source(voice).bytes(); })) continue;
+  /// The safety net of the whole reply: samples that nothing has told apart must have the same bytes.
+  void judge_the_rest() {
+    const auto source = [&](std::size_t sample) -> const Source& { return samples_[sample].reply->whole(); };
+    for (const Indexes& alike : split_by(everyone_, [&](std::size_t sample) { return judge_.trail(sample); })) {
+      if (all_alike(alike, [&](std::size_t sample) { return source(sample).bytes(); })) continue;
       // A length field counts what a name such as ${PORT} stood for.
-      if (!all_alike(alike, [&](std::size_t voice) { return *site_.voices[voice].widths; })) continue;
-      Point point = point_among(Kind::bytes, alike, partition_by(alike, [&](std::size_t voice) {
-                                  return brief(source(voice).blanked(source(voice).all()));
+      if (!all_alike(alike, [&](std::size_t sample) { return samples_[sample].transcript->widths; })) continue;
+      Point point = point_among(Kind::bytes, alike, partition_by(alike, [&](std::size_t sample) {
+                                  return brief(source(sample).blanked(source(sample).all()));
                                 }));
       point.whole_reply = true;
       point.topic = "unexplained";
-      for (Stance& stance : point.stances) {
-        stance.label = brief(source(stance.voice).bytes());
-        stance.marks = {source(stance.voice).all()};
+      for (Behaviour& behaviour : point.behaviours) {
+        behaviour.label = brief(source(behaviour.sample).bytes());
+        behaviour.marks.on_wire = {source(behaviour.sample).all()};
       }
       judge_.rule(point);
     }
   }
 
   Judge& judge_;
-  const Site& site_;
+  const NamedNodes& named_;
+  const std::vector<Sample>& samples_;
+  const Indexes everyone_;
+  std::vector<Sequence> as_sent_;
+  std::vector<Sequence> sequences_;  ///< In one order, where they have the same messages in several.
   Alignment alignment_;
 };
 
 }  // namespace
 
-Bytes ending_words(const Entry& entry) {
-  if (entry.status) return "exits with status " + std::to_string(*entry.status);
-  const auto words = names("stays open", "closes", "resets", "refuses", "closed by the script",
-                           "closes without close_notify");
-  return Bytes(words[static_cast<std::size_t>(entry.end)]);
-}
+void compare_replies(Judge& judge, const NamedNodes& named) { ReplyComparison(judge, named).run(); }
 
-void compare_replies(Judge& judge) { ReplyComparison(judge).run(); }
-
-}  // namespace wireprobe
+}  // namespace wireprobe::classify

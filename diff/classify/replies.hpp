@@ -1,13 +1,11 @@
 #pragma once
 
 #include "diff/classify/judge.hpp"
+#include "diff/samples.hpp"
 
-namespace wireprobe {
+namespace wireprobe::classify {
 
-/// Puts every difference among the voices at the judge's site to the judge. They must have their replies.
-void compare_replies(Judge& judge);
+/// Puts every difference among the samples at the judge's site to the judge. They must have their replies.
+void compare_replies(Judge& judge, const NamedNodes& named);
 
-/// "stays open", "closes", "exits with status 1".
-Bytes ending_words(const Entry& entry);
-
-}  // namespace wireprobe
+}  // namespace wireprobe::classify

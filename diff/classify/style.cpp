@@ -1,58 +1,60 @@
 #include "diff/classify/style.hpp"
 
-namespace wireprobe {
+namespace wireprobe::classify {
 
-std::string_view format_title(Protocol format) {
-  return names("JSON", "HTTP", "RESP", "text", "bytes")[static_cast<std::size_t>(format)];
-}
-
-void StyleTally::add(const Aspect& aspect, const std::vector<Showing>& showings) {
-  const auto key_of = [](const Showing& showing) { return showing.key; };
-  if (all_alike(showings, key_of)) return;
-  const std::size_t voices = judge_.site().voices.size();
-  auto gathered = std::ranges::find(gathered_, aspect, &Gathered::aspect);
+void StyleTally::add(const Point& point, Bytes hiding) {
+  const std::vector<Sample>& samples = judge_.site().samples;
+  Partition by_sample(samples.size(), abstains);
+  std::vector<std::size_t> varying;
+  const Behaviour* before = nullptr;
+  for (const Behaviour& behaviour : point.behaviours) {
+    by_sample[behaviour.sample] = behaviour.group;
+    const std::size_t server = samples[behaviour.sample].server;
+    const bool varies = before != nullptr && samples[before->sample].server == server && before->group != behaviour.group;
+    if (varies && (varying.empty() || varying.back() != server)) varying.push_back(server);
+    before = &behaviour;
+  }
+  auto gathered = std::ranges::find_if(gathered_, [&](const Gathered& known) {
+    return known.point.subject == point.subject && known.hiding == hiding && known.varying == varying;
+  });
   if (gathered == gathered_.end()) {
-    gathered = gathered_.insert(
-        gathered, {aspect, {}, std::vector<Bytes>(voices), std::vector<std::vector<Span>>(voices)});
+    gathered = gathered_.insert(gathered, {point, std::move(hiding), std::move(varying)});
+    gathered->point.topic = point.subject;
+    gathered->point.behaviours.assign(samples.size(), {});
   }
-  const Partition groups = partition_by(showings, key_of);
-  Partition by_voice(voices, abstains);
-  for (std::size_t index = 0; index < showings.size(); ++index) {
-    const Showing& showing = showings[index];
-    by_voice[showing.voice] = groups[index];
-    std::vector<Span>& marks = gathered->marks[showing.voice];
-    if (marks.empty()) gathered->labels[showing.voice] = showing.label;
-    marks.push_back(showing.mark);
+  for (const Behaviour& behaviour : point.behaviours) {
+    Behaviour& all = gathered->point.behaviours[behaviour.sample];
+    // The first place stands for the sample.
+    if (all.label.empty()) {
+      all = behaviour;
+    } else {
+      all.marks.add(behaviour.marks);
+    }
   }
-  if (std::ranges::count(gathered->partitions, by_voice) == 0)
-    gathered->partitions.push_back(std::move(by_voice));
+  if (std::ranges::count(gathered->partitions, by_sample) == 0) gathered->partitions.push_back(std::move(by_sample));
 }
 
 void StyleTally::judge_all() {
-  for (auto& [aspect, partitions, labels, marks] : gathered_) {
-    const Bytes subject = Bytes(format_title(aspect.format)).append(" ").append(aspect.what);
-    // An order of insertion is now and then sorted by chance, which must not make a finding of its own.
-    const bool is_order = aspect.kind == Kind::key_order;
-    Point point{.kind = aspect.kind,
-                .subject = subject,
-                .topic = subject,
-                .hidden_by = aspect.hidden_by,
-                .may_be_noise = is_order,
-                .one_for_the_run = is_order};
-    const Partition groups = refine(partitions, labels);
-    point.stances.reserve(groups.size());
-    for (std::size_t voice = 0; voice < groups.size(); ++voice) {
-      if (groups[voice] == abstains) continue;
-      std::ranges::sort(marks[voice]);
-      point.stances.push_back({.voice = voice,
-                               .group = groups[voice],
-                               .label = labels[voice],
-                               .variant = labels[voice],
-                               .marks = std::move(marks[voice])});
+  for (auto& [point, hiding, varying, partitions] : gathered_) {
+    std::vector<Bytes> variants;
+    variants.reserve(point.behaviours.size());
+    for (const Behaviour& behaviour : point.behaviours) variants.push_back(behaviour.variant);
+    const Partition groups = refine(partitions, variants);
+    for (std::size_t sample = 0; sample < groups.size(); ++sample) {
+      point.behaviours[sample].group = groups[sample];
+      std::ranges::sort(point.behaviours[sample].marks.on_wire);
+      std::ranges::sort(point.behaviours[sample].marks.in_decoded);
     }
-    judge_.rule(point);
+    std::erase_if(point.behaviours, [](const Behaviour& behaviour) { return behaviour.group == abstains; });
+    point.has_many_choices = true;
+    if (!point.advice) point.advice = [kind = point.kind] { return Advice{rule_as_yaml("kind", name_of(kind))}; };
+    if (hiding.empty()) {
+      judge_.rule(point);
+    } else {
+      judge_.set_aside(point, hiding);
+    }
   }
   gathered_.clear();
 }
 
-}  // namespace wireprobe
+}  // namespace wireprobe::classify

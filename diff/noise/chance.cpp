@@ -3,7 +3,7 @@
 #include <cmath>
 #include <map>
 
-namespace wireprobe {
+namespace wireprobe::noise {
 namespace {
 
 /// A whole value is pursued if it makes up a fifth of a server's samples.
@@ -216,4 +216,4 @@ Contrast contrast_choices(const Sampling& sampling, const Partition& values) {
   });
 }
 
-}  // namespace wireprobe
+}  // namespace wireprobe::noise

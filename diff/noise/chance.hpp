@@ -5,7 +5,7 @@
 
 #include "diff/classify/partition.hpp"
 
-namespace wireprobe {
+namespace wireprobe::noise {
 
 /// A difference is settled when luck would produce it less often than this.
 constexpr double settled_chance = 2e-5;
@@ -76,4 +76,4 @@ Steadiness steadiness_of(const Sampling& sampling, const Partition& values, bool
 /// Among the servers that vary: "eu" or "us", against "eu" or "ap".
 Contrast contrast_choices(const Sampling& sampling, const Partition& values);
 
-}  // namespace wireprobe
+}  // namespace wireprobe::noise

@@ -6,7 +6,7 @@
 #include "diff/noise/times.hpp"
 #include "probe/model/ascii.hpp"
 
-namespace wireprobe {
+namespace wireprobe::noise {
 namespace {
 
 using Tokens = std::span<const std::string_view>;
@@ -216,4 +216,4 @@ std::vector<Piece> cut_bytes(const Sampling& sampling, const std::vector<std::st
   return std::move(sorter).pieces();
 }
 
-}  // namespace wireprobe
+}  // namespace wireprobe::noise

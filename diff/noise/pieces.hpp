@@ -4,7 +4,7 @@
 
 #include "diff/noise/chance.hpp"
 
-namespace wireprobe {
+namespace wireprobe::noise {
 
 /// The same part of each of a field's values, to be judged on its own.
 struct Piece {
@@ -27,4 +27,4 @@ std::vector<std::string_view> tokens_of(std::string_view text);
 
 bool is_uuid(std::string_view text);
 
-}  // namespace wireprobe
+}  // namespace wireprobe::noise

@@ -8,7 +8,7 @@
 #include "probe/model/ascii.hpp"
 #include "probe/model/regex.hpp"
 
-namespace wireprobe {
+namespace wireprobe::noise {
 namespace {
 
 constexpr double day = 86'400;
@@ -150,4 +150,4 @@ Bytes describe_distance(double seconds) {
   return seconds > 0 ? "in " + amount : amount + " ago";
 }
 
-}  // namespace wireprobe
+}  // namespace wireprobe::noise

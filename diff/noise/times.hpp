@@ -5,7 +5,7 @@
 
 #include "probe/model/basics.hpp"
 
-namespace wireprobe {
+namespace wireprobe::noise {
 
 /// A point in time, as a server wrote it.
 struct Time {
@@ -31,4 +31,4 @@ bool holds_time_near(std::string_view bytes, WallTime clock);
 /// Rounded, so that it is the same in every run: "now", "in 15 min", "5 h ago".
 Bytes describe_distance(double seconds);
 
-}  // namespace wireprobe
+}  // namespace wireprobe::noise

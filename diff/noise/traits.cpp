@@ -10,7 +10,7 @@
 #include "diff/noise/times.hpp"
 #include "probe/model/ascii.hpp"
 
-namespace wireprobe {
+namespace wireprobe::noise {
 namespace {
 
 /// A value has many traits, so each is pursued less far than the value itself.
@@ -340,4 +340,4 @@ TraitContrast contrast_sizes(const Sampling& sampling, const std::vector<std::si
   return inquiry.found;
 }
 
-}  // namespace wireprobe
+}  // namespace wireprobe::noise

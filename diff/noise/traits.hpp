@@ -5,7 +5,7 @@
 
 #include "diff/noise/pieces.hpp"
 
-namespace wireprobe {
+namespace wireprobe::noise {
 
 /// How servers differ in what they keep up while a value varies.
 struct TraitContrast : Contrast {
@@ -29,4 +29,4 @@ TraitContrast contrast_traits(const Sampling& sampling, const Piece& piece, cons
 TraitContrast contrast_sizes(const Sampling& sampling, const std::vector<std::size_t>& sizes,
                              std::string_view unit);
 
-}  // namespace wireprobe
+}  // namespace wireprobe::noise

@@ -4,7 +4,7 @@
 #include "diff/noise/traits.hpp"
 #include "probe/model/text.hpp"
 
-namespace wireprobe {
+namespace wireprobe::noise {
 namespace {
 
 /// Longer text is compared byte by byte, which bounds the memory.
@@ -148,4 +148,4 @@ Sifted sift(const VaryingField& field) {
   return sifted;
 }
 
-}  // namespace wireprobe
+}  // namespace wireprobe::noise

@@ -6,7 +6,7 @@
 
 #include "diff/noise/chance.hpp"
 
-namespace wireprobe {
+namespace wireprobe::noise {
 
 /// The field in which one sample of a probe first had each varying text, such as the id of a new order.
 using FirstFields = std::map<Bytes, Bytes, std::less<>>;
@@ -37,4 +37,4 @@ struct Sifted {
 
 Sifted sift(const VaryingField& field);
 
-}  // namespace wireprobe
+}  // namespace wireprobe::noise
