@@ -168,7 +168,6 @@ bool could_match(const Recording& recording, const CompareOptions& options, cons
     if (options.partial && (content.places.empty() || std::ranges::any_of(content.places, was_left_out)))
       return false;
   }
-  const auto is_stored = [](std::string_view name) { return name.ends_with(stored_suffix); };
   const auto took_part = [&](std::string_view name) {
     return std::ranges::count(recording.servers, name) > 0 &&
            std::ranges::count(recording.trouble, name, &Trouble::server) == 0;

@@ -1,16 +1,15 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
 #include "diff/finding.hpp"
+#include "diff/samples.hpp"
 #include "probe/model/acceptance.hpp"
 #include "probe/model/recording.hpp"
 
 namespace wireprobe {
-
-/// Ends the name of a server whose captures come from --against.
-constexpr std::string_view stored_suffix = "@stored";
 
 /// How much one `ignore` rule, `compare: false` or one noisy field kept out of the findings.
 struct SetAside {
@@ -24,6 +23,10 @@ struct Comparison {
   std::vector<std::string> stale;  ///< The ids of acceptances that could have matched here and did not.
   /// Probes in which an accepted difference has other content than before, which may be mere noise.
   std::vector<std::size_t> changed;
+  /// Probes with a hint of a difference that only more samples could make a finding.
+  std::vector<std::size_t> doubtful;
+  /// By Occurrence::topic: in how many places it varied.
+  std::map<Bytes, std::size_t> noisy_topics;
 };
 
 struct CompareOptions {
@@ -36,11 +39,6 @@ struct CompareOptions {
 
 /// Names every difference in a recording. A capture with no samples takes no part.
 Comparison compare(const Recording& recording, const CompareOptions& options = {});
-
-/// The probes that need one more sample from fresh servers before the findings can be reported. The caller
-/// adds the samples and compares again until none is left. `round` counts these calls from 0.
-std::vector<std::size_t> probes_to_confirm(const Recording& recording, const Comparison& comparison,
-                                           std::size_t round);
 
 /// The parts of a capture's first sample that are noise or ignored, so that an exact test leaves them out.
 std::vector<Span> unsteady_spans(const Recording& recording, std::size_t probe, std::size_t server,

@@ -34,7 +34,10 @@ Effort effort_of(const Recording& recording, std::size_t probe) {
   Effort effort;
   for (std::size_t server = 0; server < recording.servers.size(); ++server) {
     const Capture& capture = recording.captures[probe][server];
-    if (is_stored(recording.servers[server]) || capture.samples.empty()) continue;
+    const std::string& name = recording.servers[server];
+    if (is_stored(name) || capture.samples.empty() ||
+        std::ranges::count(recording.trouble, name, &Trouble::server) > 0)
+      continue;
     effort.samples = std::max(effort.samples, capture.samples.size());
     const std::size_t telling = telling_samples(capture).size();
     effort.telling = effort.telling == 0 ? telling : std::min(effort.telling, telling);
@@ -83,9 +86,9 @@ class Planner {
       const auto is_sampled = [&](const Occurrence* place) { return effort(place->probe).samples > 1; };
       const auto witness = std::ranges::find_if(alike, is_sampled);
       // Noise is only known where it was seen, so if there is some, every probe speaks for itself.
-      const bool is_suspect = witness == alike.end()
-                                  ? comparison_.noisy_topics.contains(alike[0]->topic)
-                                  : (*witness)->lapsed || ((*witness)->varied && holds_values((*witness)->kind));
+      const bool is_suspect = witness == alike.end() ? comparison_.noisy_topics.contains(alike[0]->topic)
+                                                     : (*witness)->lapsed || ((*witness)->varied &&
+                                                                              holds_values((*witness)->kind));
       for (const Occurrence* place : alike) {
         if (is_suspect || (is_sampled(place) && holds_values(place->kind))) want_second(place->probe);
       }
@@ -107,7 +110,8 @@ class Planner {
     const bool is_noisy = noisy != comparison_.noisy_topics.end();
     for (const Occurrence* witness : best_of(open, 1 + (is_noisy ? noisy->second : 0))) {
       const double needed = is_noisy ? allowed : allowed / chance_of_the_like(*witness);
-      if (witness->lapsed || witness->chance > needed) want(witness->probe, samples_to_reach(*witness, needed));
+      if (witness->lapsed || witness->chance > needed)
+        want(witness->probe, samples_to_reach(*witness, needed));
     }
   }
 
@@ -174,19 +178,24 @@ class Planner {
     double unlike = 0;
     double log_chance = 0;
     for (const Occurrence* place : by_topic_[{witness.kind, witness.topic}]) {
-      const auto is_reused = [](const Capture& capture) { return !capture.samples.empty() && capture.samples.back().reused; };
-      if (std::ranges::any_of(recording_.captures[place->probe], is_reused) || !probes.insert(place->probe).second)
+      const auto is_reused = [](const Capture& capture) {
+        return !capture.samples.empty() && capture.samples.back().reused;
+      };
+      if (std::ranges::any_of(recording_.captures[place->probe], is_reused) ||
+          !probes.insert(place->probe).second)
         continue;
       const bool is_like = labels_of(*place) == labels;
       ++(is_like ? like : unlike);
       // Where samples differ, either server may have been the one.
       if (is_like) log_chance += std::log(std::max(place->chance, 0.5));
     }
-    const double log_choices = std::lgamma(like + unlike + 1) - std::lgamma(like + 1) - std::lgamma(unlike + 1);
+    const double log_choices =
+        std::lgamma(like + unlike + 1) - std::lgamma(like + 1) - std::lgamma(unlike + 1);
     return std::exp(std::clamp(log_chance + log_choices, -100.0, 0.0));
   }
 
-  /// Guessed from how fast the chance has fallen so far. Most luck runs out early, so the first steps are small.
+  /// Guessed from how fast the chance has fallen so far. Most luck runs out early, so the first steps are
+  /// small.
   std::size_t samples_to_reach(const Occurrence& place, double chance) {
     const auto telling = static_cast<double>(effort(place.probe).telling);
     const double furthest = telling < 4 ? 2 * telling : 3 * telling;

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "diff/classify/probe_walk.hpp"
-#include "diff/classify/replies.hpp"
+#include "diff/samples.hpp"
 #include "probe/model/ascii.hpp"
 #include "probe/protocol/values.hpp"
 
@@ -70,10 +69,7 @@ Bytes Contents::content(const Occurrence& place, const Group& group, std::size_t
   const Entry silence;
   if (entry == nullptr) entry = &silence;
   const auto unsteady = [&] {
-    auto samples = telling_samples(capture);
-    std::erase(samples, group.sample(member));
-    samples.insert(samples.begin(), group.sample(member));
-    return unsteady_among(recording_, place.probe, server, samples, place.step, place.conn, ignored_);
+    return unsteady_.of(place.probe, server, group.sample(member), place.step, place.conn);
   };
   const std::string_view sign = spelling == Spelling::format_1 ? "*" : noise_sign;
   if (is_whole) {

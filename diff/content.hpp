@@ -3,8 +3,8 @@
 #include <string_view>
 #include <vector>
 
-#include "diff/classify/site.hpp"
 #include "diff/finding.hpp"
+#include "diff/unsteady.hpp"
 #include "probe/model/acceptance.hpp"
 #include "probe/model/recording.hpp"
 
@@ -21,7 +21,7 @@ class Contents {
   };
 
   Contents(const Recording& recording, const IgnoredBytes& ignored)
-      : recording_(recording), ignored_(ignored) {}
+      : recording_(recording), unsteady_(recording, ignored) {}
 
   std::vector<Deed> deeds(const Occurrence& place, Spelling spelling) const;
 
@@ -29,7 +29,7 @@ class Contents {
   Bytes content(const Occurrence& place, const Group& group, std::size_t member, Spelling spelling) const;
 
   const Recording& recording_;
-  const IgnoredBytes& ignored_;
+  mutable UnsteadyParts unsteady_;
 };
 
 bool has_noise(const std::vector<Deed>& deeds);

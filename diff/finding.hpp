@@ -58,7 +58,7 @@ struct Occurrence {
   bool accepted = false;
   bool lapsed = false;  ///< It showed on reused servers, and not on fresh ones.
   bool varied = false;  ///< Something in this reply that no rule hides is noise, or unstable.
-  Bytes shapes;         ///< Of the values. Another shape may mean another cause, such as a clock.
+  double chance = 0;    ///< That copies of one server would have given such samples.
   Follows follows = Follows::nothing;
   bool unnamed = false;  ///< The value has no name of its own: it is a whole body, a line or a word.
 

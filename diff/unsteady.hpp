@@ -12,10 +12,11 @@ namespace wireprobe {
 /// about a probe's steps in their order.
 class UnsteadyParts {
  public:
-  UnsteadyParts(const Recording& recording, const IgnoredBytes& ignored) : recording_(recording), ignored_(ignored) {}
+  UnsteadyParts(const Recording& recording, const IgnoredBytes& ignored)
+      : recording_(recording), ignored_(ignored) {}
 
-  /// What is ignored in one sample of a server, or is not repeated in its other telling samples. A span covers
-  /// a whole word or time, not just the digits that happened to change.
+  /// What is ignored in one sample of a server, or is not repeated in its other telling samples. A span
+  /// covers a whole word or time, not just the digits that happened to change.
   std::vector<Span> of(std::size_t probe, std::size_t server, std::size_t sample, std::size_t step,
                        std::string_view conn);
 

@@ -26,7 +26,8 @@ struct Profile {
   std::size_t likeness(const Profile& other) const {
     if (value == other.value) return 20;
     if (sort != other.sort) return !type.empty() && type == other.type ? 1 : 0;
-    return 2 + std::ranges::count_if(fields, [&](std::size_t field) { return std::ranges::count(other.fields, field) > 0; });
+    return 2 + std::ranges::count_if(
+                   fields, [&](std::size_t field) { return std::ranges::count(other.fields, field) > 0; });
   }
 };
 using Profiles = std::vector<Profile>;

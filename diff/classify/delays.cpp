@@ -66,10 +66,12 @@ class DelayFinder {
   std::optional<std::size_t> catches_up_in(std::size_t step) const {
     std::optional<std::size_t> last;
     for (const Progress& sample : samples_) {
-      const bool lacks_bytes = std::ranges::any_of(samples_, [&](const Progress& other) { return sample.lacks_bytes_of(other); });
-      const bool lacks_ending = sample.ending == nullptr && std::ranges::any_of(samples_, [](const Progress& other) {
-                                  return other.ending != nullptr && other.ending->after;
-                                });
+      const bool lacks_bytes =
+          std::ranges::any_of(samples_, [&](const Progress& other) { return sample.lacks_bytes_of(other); });
+      const bool lacks_ending =
+          sample.ending == nullptr && std::ranges::any_of(samples_, [](const Progress& other) {
+            return other.ending != nullptr && other.ending->after;
+          });
       if (!lacks_bytes && !lacks_ending) continue;
       if (sample.next == sample.events.size() || !sample.events[sample.next]->after) return std::nullopt;
       const Entry& next = *sample.events[sample.next];
@@ -90,7 +92,8 @@ class DelayFinder {
   std::set<std::size_t> steps_;
 };
 
-void join(const Probe& probe, JoinedTranscript& joined, const std::string& conn, std::size_t first, std::size_t last) {
+void join(const Probe& probe, JoinedTranscript& joined, const std::string& conn, std::size_t first,
+          std::size_t last) {
   std::vector<Entry>& entries = joined.transcript.entries;
   const auto in_last = std::ranges::equal_range(entries, last, {}, &Entry::step);
   auto target = std::ranges::find(in_last, conn, &Entry::conn);
@@ -99,8 +102,8 @@ void join(const Probe& probe, JoinedTranscript& joined, const std::string& conn,
   Entry all{.end = target->end == Ending::closed ? Ending::closed : Ending::open};
   Duration waited{};
   std::size_t step = first;
-  for (auto entry = std::ranges::lower_bound(entries, first, {}, &Entry::step); entry != entries.end() && entry->step <= last;
-       ++entry) {
+  for (auto entry = std::ranges::lower_bound(entries, first, {}, &Entry::step);
+       entry != entries.end() && entry->step <= last; ++entry) {
     if (entry->conn != conn || !has_event(*entry)) continue;
     for (; step < entry->step; ++step) waited += probe.steps[step].wait;
     if (entry->bytes.empty() && all.end != Ending::open) continue;
@@ -114,12 +117,14 @@ void join(const Probe& probe, JoinedTranscript& joined, const std::string& conn,
   joined.earlier_bytes[{last, conn}] = all.bytes.size() - own_bytes;
   target->bytes = std::move(all.bytes);
   target->datagrams = std::move(all.datagrams);
-  std::tie(target->after, target->end, target->status, target->clock) = std::tie(all.after, all.end, all.status, all.clock);
+  std::tie(target->after, target->end, target->status, target->clock) =
+      std::tie(all.after, all.end, all.status, all.clock);
 }
 
 }  // namespace
 
-std::vector<JoinedTranscript> join_delayed_steps(const Probe& probe, const std::vector<const Transcript*>& transcripts) {
+std::vector<JoinedTranscript> join_delayed_steps(const Probe& probe,
+                                                 const std::vector<const Transcript*>& transcripts) {
   std::set<std::string> with_timers;
   for (const Transcript* transcript : transcripts) {
     for (const Entry& entry : transcript->entries) {

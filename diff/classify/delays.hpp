@@ -17,6 +17,7 @@ struct JoinedTranscript {
 /// A timer can make one sample's reply land in a later step than another's. Such steps are joined in all the
 /// transcripts, so that what is left to compare is Entry::after, counted from the first of them. A reply that
 /// waited for the next request is left where it is. Empty if there is nothing to join.
-std::vector<JoinedTranscript> join_delayed_steps(const Probe& probe, const std::vector<const Transcript*>& transcripts);
+std::vector<JoinedTranscript> join_delayed_steps(const Probe& probe,
+                                                 const std::vector<const Transcript*>& transcripts);
 
 }  // namespace wireprobe::classify

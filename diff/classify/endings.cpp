@@ -19,7 +19,8 @@ Partition groups_by_time(const std::vector<Duration>& times) {
   for (std::size_t index = 1; index < sorted.size(); ++index) {
     if (are_far_apart(sorted[index - 1], sorted[index])) starts.push_back(sorted[index]);
   }
-  return partition_by(times, [&](Duration time) { return std::ranges::upper_bound(starts, time) - starts.begin(); });
+  return partition_by(times,
+                      [&](Duration time) { return std::ranges::upper_bound(starts, time) - starts.begin(); });
 }
 
 class EndingComparison {
@@ -29,14 +30,17 @@ class EndingComparison {
   void run(const Indexes& samples) {
     compare_remarks(samples);
     // Where messages have types, an accepted and a refused CONNACK are of one class.
-    for (const Indexes& alike : split_by(samples, [&](std::size_t sample) { return failed_by_type(sample); })) {
+    for (const Indexes& alike :
+         split_by(samples, [&](std::size_t sample) { return failed_by_type(sample); })) {
       const Partition ends = partition_by(alike, [&](std::size_t sample) {
         return std::tuple{entry(sample).end, entry(sample).status.has_value(), entry(sample).alert};
       });
-      if (group_count(ends) > 1 && !only_follows_class(alike, ends)) judge_ending(Kind::disconnect, alike, ends);
+      if (group_count(ends) > 1 && !only_follows_class(alike, ends))
+        judge_ending(Kind::disconnect, alike, ends);
       for (const Indexes& ending_alike : split(alike, ends)) {
         compare_statuses(ending_alike);
-        for (const Indexes& same : split_by(ending_alike, [&](std::size_t sample) { return classes_[sample]; }))
+        for (const Indexes& same :
+             split_by(ending_alike, [&](std::size_t sample) { return classes_[sample]; }))
           compare_times(same);
       }
     }
@@ -50,12 +54,15 @@ class EndingComparison {
   bool failed(std::size_t sample) const {
     return !messages(sample).empty() && messages(sample).back().outcome == Outcome::failure;
   }
-  bool failed_by_type(std::size_t sample) const { return failed(sample) && has_type(messages(sample).back()); }
+  bool failed_by_type(std::size_t sample) const {
+    return failed(sample) && has_type(messages(sample).back());
+  }
 
   /// A server that now fails and closes, and now succeeds and stays open, is unstable once.
   bool only_follows_class(const Indexes& samples, const Partition& ends) const {
-    const Partition both = partition_by(indexes_below(samples.size()),
-                                        [&](std::size_t at) { return std::pair{classes_[samples[at]], ends[at]}; });
+    const Partition both = partition_by(indexes_below(samples.size()), [&](std::size_t at) {
+      return std::pair{classes_[samples[at]], ends[at]};
+    });
     const Partition classes = partition_by(samples, [&](std::size_t sample) { return classes_[sample]; });
     return both == classes && judge_.varies(point_among(Kind::disconnect, samples, ends));
   }
@@ -74,7 +81,8 @@ class EndingComparison {
   /// Between status 0 and any other, the difference is in the reply.
   void compare_statuses(Indexes samples) {
     std::erase_if(samples, [&](std::size_t sample) { return !exit_failed(entry(sample)); });
-    const Partition statuses = partition_by(samples, [&](std::size_t sample) { return entry(sample).status; });
+    const Partition statuses =
+        partition_by(samples, [&](std::size_t sample) { return entry(sample).status; });
     if (group_count(statuses) > 1) judge_ending(Kind::error_code, samples, statuses);
   }
 
@@ -119,7 +127,8 @@ bool exit_failed(const Entry& entry) { return entry.status.value_or(0) != 0; }
 void compare_endings(Judge& judge, const std::vector<std::size_t>& samples, const Partition& classes) {
   const auto is_plain = [&](std::size_t sample) {
     const Entry& entry = *judge.site().samples[sample].entry;
-    return entry.end == Ending::open && !entry.status && !entry.after && entry.remarks.empty() && entry.alert.empty();
+    return entry.end == Ending::open && !entry.status && !entry.after && entry.remarks.empty() &&
+           entry.alert.empty();
   };
   if (!std::ranges::all_of(samples, is_plain)) EndingComparison(judge, classes).run(samples);
 }

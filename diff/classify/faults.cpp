@@ -15,7 +15,8 @@ Point fault_point(Kind kind, const Site& site, std::string_view otherwise, Fault
   Point point{.kind = kind};
   for (std::size_t sample = 0; sample < site.samples.size(); ++sample) {
     const Bytes label = groups[sample + 1] == 0 ? Bytes(otherwise) : faults[sample + 1];
-    point.behaviours.push_back({.sample = sample, .group = groups[sample + 1], .label = label, .variant = label});
+    point.behaviours.push_back(
+        {.sample = sample, .group = groups[sample + 1], .label = label, .variant = label});
   }
   return point;
 }
@@ -32,7 +33,8 @@ Bytes describe(const Step& step) {
     if (expect->end) add("end: ", name_of(*expect->end));
     for (const auto& [field, value] : expect->fields) add(field + ": ", value);
   }
-  for (const Save& save : step.save) add("save " + save.name + ": ", save.regex.empty() ? save.field : save.regex);
+  for (const Save& save : step.save)
+    add("save " + save.name + ": ", save.regex.empty() ? save.field : save.regex);
   return text;
 }
 
@@ -46,7 +48,8 @@ Bytes death_of(const Entry& entry) {
 }
 
 void judge_crash(const Site& site, Observations& seen) {
-  if (std::ranges::all_of(site.samples, [](const Sample& sample) { return sample.entry->died == "status 0"; }))
+  if (std::ranges::all_of(site.samples,
+                          [](const Sample& sample) { return sample.entry->died == "status 0"; }))
     return;
   Judge(site, seen).rule_fault(fault_point(Kind::crash, site, "lives", death_of));
 }

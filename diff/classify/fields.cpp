@@ -78,9 +78,9 @@ Partition FieldWalk::compare(const Fields& fields) {
 }
 
 void FieldWalk::compare_types(const Fields& fields, const Partition& types) {
-  const bool differ_in_protocol =
-      !all_alike(fields, [](const Field& field) { return field.message->title; }) &&
-      std::ranges::none_of(fields, [](const Field& field) { return field.node->type == ignored_type; });
+  const bool differ_in_protocol = !all_alike(fields, [](const Field& field) {
+    return field.message->title;
+  }) && std::ranges::none_of(fields, [](const Field& field) { return field.node->type == ignored_type; });
   const bool is_wording =
       std::ranges::all_of(fields, [](const Field& field) { return field.node->kind == Kind::error_text; });
   const Kind kind = differ_in_protocol ? Kind::bytes : is_wording ? Kind::error_text : Kind::value;
@@ -113,8 +113,8 @@ Partition FieldWalk::compare_of_one_type(const Fields& fields) {
 }
 
 bool FieldWalk::set_aside_hidden(const Fields& fields) {
-  const auto hidden =
-      std::ranges::find_if(fields, [&](const Field& field) { return is_present(field) && named_.hides(*field.node); });
+  const auto hidden = std::ranges::find_if(
+      fields, [&](const Field& field) { return is_present(field) && named_.hides(*field.node); });
   if (hidden == fields.end()) return false;
   const Partition texts = partition_by(fields, [](const Field& field) {
     return is_present(field) ? std::optional(field.node->source->raw(field.node->extent)) : std::nullopt;
@@ -122,8 +122,10 @@ bool FieldWalk::set_aside_hidden(const Fields& fields) {
   judge_.set_aside(point_among(Kind::value, samples_of(fields), texts), named_.hiding(*hidden->node));
   // The rule names a header or a member, and not the line end after it.
   Fields named = present_in(fields);
-  std::erase_if(named, [](const Field& field) { return !field.node->is_leaf() || field.node->name.size() == 0; });
-  for (const Fields& alike : split_by(named, [](const Field& field) { return field.node->type; })) compare_gaps(alike);
+  std::erase_if(named,
+                [](const Field& field) { return !field.node->is_leaf() || field.node->name.size() == 0; });
+  for (const Fields& alike : split_by(named, [](const Field& field) { return field.node->type; }))
+    compare_gaps(alike);
   return true;
 }
 
@@ -140,7 +142,9 @@ void FieldWalk::compare_gaps(const Fields& fields) {
         having.push_back(field);
     }
     if (!any_has_it) return;
-    const auto text_of = [&](const Field& field) { return field.node->source->raw(field.node->gaps[index].span); };
+    const auto text_of = [&](const Field& field) {
+      return field.node->source->raw(field.node->gaps[index].span);
+    };
     if (all_alike(having, text_of)) continue;
     const Gap& gap = having.back().node->gaps[index];
     Point point = point_among(gap.role == Gap::Role::line_end ? Kind::line_ending : Kind::whitespace,

@@ -94,7 +94,8 @@ void Judge::rule_varying(const Point& point, const noise::Sifted& sifted,
   const auto narrowed_to = [&](const noise::MarkedContrast& contrast) {
     Point narrow = point;
     narrow.whole_reply = false;
-    const Partition groups = partition_by(contrast.labels, [](const Bytes& label) { return std::string_view(label); });
+    const Partition groups =
+        partition_by(contrast.labels, [](const Bytes& label) { return std::string_view(label); });
     for (std::size_t index = 0; index < narrow.behaviours.size(); ++index) {
       Behaviour& behaviour = narrow.behaviours[index];
       behaviour.group = groups[index];
@@ -104,7 +105,8 @@ void Judge::rule_varying(const Point& point, const noise::Sifted& sifted,
     }
     return narrow;
   };
-  if (sifted.instability.differs()) observe_unstable(narrowed_to(sifted.instability), sampling, sifted.instability);
+  if (sifted.instability.differs())
+    observe_unstable(narrowed_to(sifted.instability), sampling, sifted.instability);
   if (!sifted.difference.differs()) return;
   Point rest = narrowed_to(sifted.difference);
   rest.amid_noise = true;
@@ -135,7 +137,9 @@ void Judge::set_aside(const Point& point, Bytes rule) {
   explain(point);
   note_varied(point);
   // Only what would have been a finding without confirming is counted.
-  const auto first_group = [&](const noise::ServerSamples& server) { return server.of(point.behaviours)[0].group; };
+  const auto first_group = [&](const noise::ServerSamples& server) {
+    return server.of(point.behaviours)[0].group;
+  };
   if (!all_alike(sampling_of(point), first_group)) ++seen_.set_aside[std::move(rule)];
 }
 
@@ -170,7 +174,8 @@ void Judge::observe_choices(const Point& point, const noise::Sampling& sampling,
   choices.whole_reply = false;
   for (const noise::ServerSamples& server : sampling) {
     std::set<std::string_view> done;
-    for (const Behaviour& own : server.of(point.behaviours)) done.insert(own.variant.empty() ? own.label : own.variant);
+    for (const Behaviour& own : server.of(point.behaviours))
+      done.insert(own.variant.empty() ? own.label : own.variant);
     Behaviour& shown = choices.behaviours[server.range.begin];
     shown.label = done.size() > most_listed ? "varies" : brief(fmt::format("{}", fmt::join(done, " or ")));
     shown.variant = shown.wording = "";

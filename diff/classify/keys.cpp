@@ -30,7 +30,8 @@ std::vector<std::vector<const Node*>> shared_members(const std::vector<Fields>& 
                                                      const std::vector<std::size_t>& chosen) {
   std::vector<std::vector<const Node*>> orders(chosen.size());
   for (const Fields& member : members) {
-    if (!std::ranges::all_of(chosen, [&](std::size_t parent) { return is_present(member[parent]); })) continue;
+    if (!std::ranges::all_of(chosen, [&](std::size_t parent) { return is_present(member[parent]); }))
+      continue;
     for (std::size_t at = 0; at < chosen.size(); ++at) orders[at].push_back(member[chosen[at]].node);
   }
   // Siblings lie in one vector, so this is their order on the wire.
@@ -72,9 +73,12 @@ Point order_point(const Fields& parents, const std::vector<std::vector<const Nod
 
 void FieldWalk::compare_names(const Fields& members, const Node& parent) {
   const auto name_of = [](const Field& member) { return name_text(*member.node); };
-  const auto is_ignored = [](const Field& member) { return member.node->source->touches_ignored(member.node->name); };
+  const auto is_ignored = [](const Field& member) {
+    return member.node->source->touches_ignored(member.node->name);
+  };
   if (all_alike(members, name_of) || std::ranges::any_of(members, is_ignored)) return;
-  const ChildSyntax syntax = parent.syntax != nullptr ? *parent.syntax : ChildSyntax{.names_subject = "names"};
+  const ChildSyntax syntax =
+      parent.syntax != nullptr ? *parent.syntax : ChildSyntax{.names_subject = "names"};
   Point point = point_among(syntax.names_kind, samples_of(members), partition_by(members, name_of));
   point.subject = syntax.names_subject;
   for (std::size_t index = 0; index < members.size(); ++index) {
@@ -105,11 +109,13 @@ void FieldWalk::compare_key_order(const Fields& parents, const std::vector<Field
       }
       std::ranges::sort(keys);
       for (auto& order : orders)
-        std::erase_if(order, [&](const Node* member) { return std::ranges::binary_search(keys, member->key); });
+        std::erase_if(order,
+                      [&](const Node* member) { return std::ranges::binary_search(keys, member->key); });
       if (group_count(groups_by_keys(orders)) < 2) return style_.add(with_hidden, rule);
     }
     Point point = order_point(among, orders);
-    if (judge_.varies(point) && !path_.name().empty()) point.advice = [advice = path_.advice("unordered")] { return advice; };
+    if (judge_.varies(point) && !path_.name().empty())
+      point.advice = [advice = path_.advice("unordered")] { return advice; };
     style_.add(point, hiding);
   };
   const auto everyone = indexes_below(parents.size());

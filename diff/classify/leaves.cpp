@@ -33,9 +33,8 @@ Partition groups_by_value(const Fields& leaves) {
              return other.node->form != Form::length && other.node->raw() == node.raw();
            });
   };
-  return partition_by(leaves, [&](const Field& leaf) {
-    return is_only_right(*leaf.node) ? "Right" : value_key(*leaf.node);
-  });
+  return partition_by(
+      leaves, [&](const Field& leaf) { return is_only_right(*leaf.node) ? "Right" : value_key(*leaf.node); });
 }
 
 /// Which characters a text escapes that it could have written as they are: `\/` and `\u00e9`, or `%7E`.
@@ -97,7 +96,8 @@ void FieldWalk::compare_binary(const Fields& leaves, const Point& whole) {
   // One leaf for each group, as aligning is costly.
   const Partition values = whole.groups();
   std::vector<std::string_view> distinct(group_count(values));
-  for (std::size_t index = 0; index < leaves.size(); ++index) distinct[values[index]] = leaves[index].node->raw();
+  for (std::size_t index = 0; index < leaves.size(); ++index)
+    distinct[values[index]] = leaves[index].node->raw();
   for (const BytesDifference& difference : binary_differences(distinct)) {
     constexpr std::size_t longest_label = 32;
     const Partition groups = partition_by(difference.contents, std::identity());
@@ -130,8 +130,9 @@ void FieldWalk::compare_varying(const Fields& fields, const Point& point, Span N
   for (std::size_t index = 0; index < fields.size(); ++index) {
     const Node& node = *fields[index].node;
     const std::string_view raw = node.source->raw(node.*part);
-    const bool is_as_written = part != &Node::span || (!has_meaning(node) && !node.source->touches_ignored(node.span) &&
-                                                      node.form != Form::quoted && node.form != Form::escaped);
+    const bool is_as_written =
+        part != &Node::span || (!has_meaning(node) && !node.source->touches_ignored(node.span) &&
+                                node.form != Form::quoted && node.form != Form::escaped);
     if (!is_as_written) texts[index] = decoded(node);
     if (raw.empty() && part != &Node::span) texts[index] = node.key;
     const std::string_view value = is_as_written && texts[index].empty() ? raw : texts[index];
@@ -139,7 +140,8 @@ void FieldWalk::compare_varying(const Fields& fields, const Point& point, Span N
     const bool stands_there = raw.substr(quote, raw.size() - 2 * quote) == value;
     offsets.push_back(stands_there ? std::optional((node.*part).begin + quote) : std::nullopt);
     // Bytes that Wireshark gives as they are, such as a random key.
-    if (has_meaning(node) && stands_there && !node.meaning->label.empty() && node.meaning->label == to_hex(value))
+    if (has_meaning(node) && stands_there && !node.meaning->label.empty() &&
+        node.meaning->label == to_hex(value))
       varying.is_text = false;
     const Sample& sample = site.samples[fields[index].sample];
     varying.values.push_back(value);
@@ -163,7 +165,8 @@ void FieldWalk::compare_varying(const Fields& fields, const Point& point, Span N
     const Node& node = *fields[index].node;
     if (!offsets[index]) return marks_of(*node.source, node.*part);
     Marks marks;
-    for (const Span span : spans) marks.add(*node.source, {*offsets[index] + span.begin, *offsets[index] + span.end});
+    for (const Span span : spans)
+      marks.add(*node.source, {*offsets[index] + span.begin, *offsets[index] + span.end});
     return marks;
   });
 
@@ -201,7 +204,8 @@ void FieldWalk::compare_spelling(const Fields& leaves) {
     return judge(Kind::number, leaves, partition_by(leaves, spelling_of));
   const Partition cases = partition_by(leaves, [](const Field& leaf) { return brief(decoded(*leaf.node)); });
   judge(Kind::letter_case, leaves, cases);
-  for (const Fields& alike : split(leaves, cases)) judge(Kind::escape, alike, partition_by(alike, spelling_of));
+  for (const Fields& alike : split(leaves, cases))
+    judge(Kind::escape, alike, partition_by(alike, spelling_of));
 }
 
 }  // namespace wireprobe::classify

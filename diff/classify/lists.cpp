@@ -34,14 +34,16 @@ bool is_surely_sorted(const std::vector<const Node*>& elements) {
 
 void FieldWalk::compare_lists(const Fields& lists) {
   const auto size_of = [&](const Field& list) {
-    return std::ranges::count_if(list.node->children, [&](const Node& element) { return !named_.hides(element); });
+    return std::ranges::count_if(list.node->children,
+                                 [&](const Node& element) { return !named_.hides(element); });
   };
   const Node& first = *lists.front().node;
   const Partition sizes = partition_by(lists, size_of);
   if (first.form == Node::Form::words && std::ranges::all_of(lists, [&](const Field& line) {
         return size_of(line) == std::ssize(line.node->children);
       })) {
-    const Point line = path_.point(first.kind, lists, partition_by(lists, [](const Field& one) { return one.node->raw(); }));
+    const Point line =
+        path_.point(first.kind, lists, partition_by(lists, [](const Field& one) { return one.node->raw(); }));
     const bool words_shift = judge_.varies(point_among(first.kind, samples_of(lists), sizes));
     if (words_shift || (judge_.varies(line) && has_time_across_words(lists.front())))
       return compare_varying(lists, line);
@@ -60,7 +62,8 @@ void FieldWalk::compare_elements(const Fields& lists) {
   for (const Field& list : lists) elements.push_back(visible_elements(*list.node, named_));
   for (std::size_t index = 0;; ++index) {
     Fields hidden = lists;
-    for (Field& field : hidden) field.node = index < field.node->children.size() ? &field.node->children[index] : nullptr;
+    for (Field& field : hidden)
+      field.node = index < field.node->children.size() ? &field.node->children[index] : nullptr;
     if (judge_.site().probe.settings.ignore.empty() || std::ranges::none_of(hidden, is_present)) break;
     set_aside_hidden(hidden);
   }
@@ -68,7 +71,8 @@ void FieldWalk::compare_elements(const Fields& lists) {
   const Bytes unordering = named_.unordering(*lists.front().node);
   bool is_shuffled = false;
   const noise::Sampling sampling = judge_.sampling_of(samples_of(lists));
-  for (const Reordering& found : reorderings(elements, sampling, named_, [](const Reordering&) { return true; })) {
+  for (const Reordering& found :
+       reorderings(elements, sampling, named_, [](const Reordering&) { return true; })) {
     const Fields among = permuted(lists, found.lists);
     Point point = path_.point(Kind::value, among, found.orders);
     point.topic += point.topic.empty() ? "order" : " order";

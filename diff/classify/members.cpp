@@ -79,7 +79,8 @@ Partition FieldWalk::compare_member(const Fields& parents, const Fields& members
   path_.push({&parent, present.front().node, 0, has_random_key});
   if (present.size() < members.size() && !present.front().node->implied) compare_presence(parents, members);
   if (has_random_key) {
-    Point keys = path_.point(Kind::value, present, partition_by(present, [](const Field& one) { return one.node->key; }));
+    Point keys = path_.point(Kind::value, present,
+                             partition_by(present, [](const Field& one) { return one.node->key; }));
     keys.topic += " keys";
     compare_varying(present, keys, &Node::name);
   } else {
@@ -92,7 +93,8 @@ Partition FieldWalk::compare_member(const Fields& parents, const Fields& members
 
 void FieldWalk::compare_presence(const Fields& parents, const Fields& members) {
   Point point = path_.point(Kind::value, members, partition_by(members, is_present));
-  const bool has_one_value = all_alike(present_in(members), [](const Field& field) { return field.node->raw(); });
+  const bool has_one_value =
+      all_alike(present_in(members), [](const Field& field) { return field.node->raw(); });
   for (std::size_t index = 0; index < members.size(); ++index) {
     Behaviour& behaviour = point.behaviours[index];
     const Node* node = members[index].node;

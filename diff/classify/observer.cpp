@@ -55,7 +55,8 @@ void Observer::add_unstable(const Point& point, const noise::Sampling& sampling,
   std::optional<bool> first_varies;
   for (const noise::ServerSamples& server : sampling) {
     const auto own = server.of(point.behaviours);
-    const auto other = std::ranges::find_if(own, [&](const Behaviour& one) { return one.group != own[0].group; });
+    const auto other =
+        std::ranges::find_if(own, [&](const Behaviour& one) { return one.group != own[0].group; });
     const bool varies = other != own.end();
     if (!first_varies) first_varies = varies;
     positions.push_back({site_.samples[own[0].sample].server, varies == first_varies ? 0 : 1,
@@ -86,7 +87,8 @@ Observation Observer::observation_of(const Point& point, const std::vector<const
   place.unnamed = point.unnamed;
   place.chance = chance;
   place.groups.resize(group_count(sides));
-  for (std::size_t index = 0; index < shown.size(); ++index) add_member(place.groups[sides[index]], *shown[index]);
+  for (std::size_t index = 0; index < shown.size(); ++index)
+    add_member(place.groups[sides[index]], *shown[index]);
   return observation;
 }
 
@@ -102,7 +104,8 @@ void Observer::add_member(Group& group, const Behaviour& behaviour) {
   // Bytes that were joined from several steps are in no one entry, so they are shown as decoded ones are.
   if (const std::size_t earlier = sample.earlier_bytes.value_or(0); earlier > 0 && sample.reply != nullptr) {
     if (!decoded.bytes) decoded = {copy_of(sample.reply->whole()), on_wire};
-    for (Span& mark : on_wire) mark = {std::max(mark.begin, earlier) - earlier, std::max(mark.end, earlier) - earlier};
+    for (Span& mark : on_wire)
+      mark = {std::max(mark.begin, earlier) - earlier, std::max(mark.end, earlier) - earlier};
   }
   if (decoded.bytes || !group.decoded.empty()) {
     group.decoded.resize(group.servers.size());

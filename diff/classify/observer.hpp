@@ -14,7 +14,8 @@ class Observer {
   Observer(const Site& site, Observations& seen) : site_(site), seen_(seen) {}
 
   /// `shown` has one behaviour for each server that takes part, and `sides` has their groups.
-  void add(const Point& point, const std::vector<const Behaviour*>& shown, const Partition& sides, double chance);
+  void add(const Point& point, const std::vector<const Behaviour*>& shown, const Partition& sides,
+           double chance);
   /// Shows the first sample of each server that has a side.
   void add_difference(const Point& point, const noise::Sampling& sampling, const noise::Contrast& contrast);
   /// Shows two samples of each server that varies.

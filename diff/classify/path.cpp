@@ -14,7 +14,8 @@ std::vector<std::size_t> samples_of(const Fields& fields) {
 }
 
 void Path::start(const Fields& roots) {
-  const bool have_one_name = all_alike(roots, [](const Field& root) { return std::string_view(root.message->name); });
+  const bool have_one_name =
+      all_alike(roots, [](const Field& root) { return std::string_view(root.message->name); });
   message_name_ = have_one_name ? roots[0].message->name : roots[0].message->fallback_name;
 }
 
@@ -70,7 +71,8 @@ Point Path::point(Kind kind, const Fields& fields, const Partition& groups) cons
 Advice Path::advice(std::string_view key) const {
   if (name().empty()) return {};
   Bytes general = name(true);
-  for (auto at = general.find("[]"); at != Bytes::npos; at = general.find("[]", at)) general.insert(at + 1, "*");
+  for (auto at = general.find("[]"); at != Bytes::npos; at = general.find("[]", at))
+    general.insert(at + 1, "*");
   return {rule_as_yaml(key, name()), rule_as_yaml(key, general)};
 }
 

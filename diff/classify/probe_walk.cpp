@@ -33,13 +33,16 @@ const Entry& entry_of(const Reading& reading, std::string_view conn) {
 template <typename Test>
 const Entry* first_entry(std::span<Reading* const> cohort, Test test) {
   for (const Reading* reading : cohort) {
-    if (const auto found = std::ranges::find_if(reading->now, test); found != reading->now.end()) return &*found;
+    if (const auto found = std::ranges::find_if(reading->now, test); found != reading->now.end())
+      return &*found;
   }
   return nullptr;
 }
 
 /// An `http` or `websocket` step opens its connection anew if the server has ended it.
-bool reconnects(const Step& step) { return std::ranges::count(step.parts, Part::Form::host, &Part::form) > 0; }
+bool reconnects(const Step& step) {
+  return std::ranges::count(step.parts, Part::Form::host, &Part::form) > 0;
+}
 
 /// Goes through a probe's steps. A sample that has died, hung or lost a connection leaves the cohort of those
 /// that have not, for the probe or for that connection: what follows is a consequence of that finding.
@@ -76,14 +79,16 @@ class ProbeWalk {
   void walk_step(const Cohort& everyone, std::vector<Cohort>& cohorts) {
     const Step& step = probe_.steps[step_];
     for (Reading* reading : everyone) {
-      const auto found = std::ranges::equal_range(reading->sample.transcript->entries, step_, {}, &Entry::step);
+      const auto found =
+          std::ranges::equal_range(reading->sample.transcript->entries, step_, {}, &Entry::step);
       reading->now = {found.begin(), found.end()};
       if (reconnects(step)) reading->parted.erase(step.conn);
     }
     if (const Entry* unmet = first_entry(everyone, [](const Entry& entry) { return !entry.unmet.empty(); }))
       judge_expectation(site(everyone, unmet->conn), seen_);
     cohorts = part_by_fault(cohorts, judge_crash, death_of);
-    cohorts = part_by_fault(cohorts, judge_hang, [](const Entry& entry) { return Bytes(entry.timeout ? "late" : ""); });
+    cohorts = part_by_fault(cohorts, judge_hang,
+                            [](const Entry& entry) { return Bytes(entry.timeout ? "late" : ""); });
     for (const Cohort& cohort : cohorts) {
       std::set<std::string_view> conns;
       for (const Reading* reading : cohort) {
@@ -161,14 +166,16 @@ class ProbeWalk {
       Site here = site(together, conn);
       if (!probe_.steps[step_].compare) {
         const auto differs = [&](const Sample& sample) {
-          return sample.index == here.samples[0].index && !same_behaviour(*sample.entry, *here.samples[0].entry);
+          return sample.index == here.samples[0].index &&
+                 !same_behaviour(*sample.entry, *here.samples[0].entry);
         };
         if (std::ranges::any_of(here.samples, differs))
           ++seen_.set_aside[step_ < probe_.setup_steps ? "setup" : "compare: false"];
         continue;
       }
       compare_site(here, dissecting_, seen_);
-      const Partition endings = partition_by(here.samples, [](const Sample& sample) { return sample.entry->end; });
+      const Partition endings =
+          partition_by(here.samples, [](const Sample& sample) { return sample.entry->end; });
       if (group_count(endings) == 1) continue;
       for (std::size_t index = 0; index < together.size(); ++index)
         together[index]->parted[conn] = partings_ + endings[index];
@@ -197,7 +204,8 @@ void add_lapsed(Observations& fresh, Observations& reused) {
     recurring.emplace(seen.occurrence.step, seen.occurrence.conn, seen.topic);
   for (Observation& seen : reused.differences) {
     const Occurrence& place = seen.occurrence;
-    const bool may_be_noise = seen.kind == Kind::bytes && recurring.contains({place.step, place.conn, "noise"});
+    const bool may_be_noise =
+        seen.kind == Kind::bytes && recurring.contains({place.step, place.conn, "noise"});
     if (may_be_noise || recurring.contains({place.step, place.conn, seen.topic})) continue;
     seen.occurrence.lapsed = true;
     fresh.differences.push_back(std::move(seen));

@@ -83,7 +83,8 @@ class Reorderer {
       // Even the place of an element that only this server has can show that it shuffles.
       return std::pair{order, list.is_shuffled && order.size() < 2 ? list.steady_keys : Hashes{}};
     });
-    found.is_shuffled = std::ranges::any_of(chosen, [&](std::size_t list) { return lists_[list].is_shuffled; });
+    found.is_shuffled =
+        std::ranges::any_of(chosen, [&](std::size_t list) { return lists_[list].is_shuffled; });
     if (group_count(found.orders) < 2 && !found.is_shuffled) return std::nullopt;
     found.is_exact = all_alike(chosen, [&](std::size_t list) { return contents_of(list); });
 
@@ -119,7 +120,8 @@ class Reorderer {
     return keys;
   }
 
-  /// For each list and element, a hash of what tells it from others in all the lists; or 0 if it is not in all.
+  /// For each list and element, a hash of what tells it from others in all the lists; or 0 if it is not in
+  /// all.
   std::vector<Hashes> shared_keys(const std::vector<std::size_t>& chosen) const {
     Counts shared = lists_[chosen[0]].counts;
     for (const std::size_t list : chosen) keep_shared(shared, lists_[list].counts);
@@ -138,7 +140,8 @@ class Reorderer {
 
 }  // namespace
 
-std::vector<Reordering> reorderings(const Lists& lists, const noise::Sampling& sampling, const NamedNodes& named,
+std::vector<Reordering> reorderings(const Lists& lists, const noise::Sampling& sampling,
+                                    const NamedNodes& named,
                                     const std::function<bool(const Reordering&)>& is_credible) {
   if (std::ranges::count_if(lists, [](const auto& list) { return list.size() > 1; }) < 2) return {};
   const Reorderer reorderer(lists, sampling, named);

@@ -23,7 +23,8 @@ struct Reordering {
 
 /// Empty if the lists are in one order. If there is no reordering of all that `is_credible`, there is one for
 /// each set of lists with the same elements.
-std::vector<Reordering> reorderings(const Lists& lists, const noise::Sampling& sampling, const NamedNodes& named,
+std::vector<Reordering> reorderings(const Lists& lists, const noise::Sampling& sampling,
+                                    const NamedNodes& named,
                                     const std::function<bool(const Reordering&)>& is_credible);
 
 }  // namespace wireprobe::classify

@@ -36,14 +36,18 @@ Bytes summary(std::vector<Bytes> words) {
 class ReplyComparison {
  public:
   ReplyComparison(Judge& judge, const NamedNodes& named)
-      : judge_(judge), named_(named), samples_(judge.site().samples), everyone_(indexes_below(samples_.size())) {}
+      : judge_(judge),
+        named_(named),
+        samples_(judge.site().samples),
+        everyone_(indexes_below(samples_.size())) {}
 
   void run() {
     list_messages();
     const std::vector<Reordering> orders = restore_order();
     alignment_ = align(sequences_);
     const Partition classes = partition_by(everyone_, [&](std::size_t sample) {
-      return std::tuple{alignment_.classes[sample], exit_failed(entry(sample)), samples_[sample].reply->per_datagram};
+      return std::tuple{alignment_.classes[sample], exit_failed(entry(sample)),
+                        samples_[sample].reply->per_datagram};
     });
     Partition together = group_count(classes) > 1 ? judge_.rule(outcomes_point(classes)) : classes;
     for (const Reordering& order : orders) judge_order(order, together);
@@ -66,13 +70,15 @@ class ReplyComparison {
       for (const Message& message : samples_[sample].reply->messages) {
         if (named_.hides(message.root)) {
           rule = named_.hiding(message.root);
-          hidden[sample] += std::to_string(sequence.size()) + brief(message.root.source->raw(message.root.extent));
+          hidden[sample] +=
+              std::to_string(sequence.size()) + brief(message.root.source->raw(message.root.extent));
         } else {
           sequence.push_back(&message);
         }
       }
     }
-    if (!rule.empty()) judge_.set_aside(point_among(Kind::value, everyone_, partition_by(hidden, std::identity())), rule);
+    if (!rule.empty())
+      judge_.set_aside(point_among(Kind::value, everyone_, partition_by(hidden, std::identity())), rule);
   }
 
   /// Replies to pipelined requests that differ in their values are more likely wrong than swapped.
@@ -91,7 +97,8 @@ class ReplyComparison {
   }
 
   std::vector<Reordering> restore_order() {
-    if (std::ranges::all_of(sequences_, [](const Sequence& sequence) { return sequence.size() < 2; })) return {};
+    if (std::ranges::all_of(sequences_, [](const Sequence& sequence) { return sequence.size() < 2; }))
+      return {};
     as_sent_ = sequences_;
     Lists roots(sequences_.size());
     for (const std::size_t sample : everyone_) {
@@ -118,7 +125,8 @@ class ReplyComparison {
       words.emplace_back(with_status && !message.status.empty() ? message.status : outcome_word(message));
     const bool is_listed = words.size() <= 4 && std::ranges::adjacent_find(words) == words.end();
     Bytes label = is_listed ? summary(words) : count_of(words.size(), "message");
-    if (entry(sample).datagrams.size() > 1) label += " in " + count_of(entry(sample).datagrams.size(), "datagram");
+    if (entry(sample).datagrams.size() > 1)
+      label += " in " + count_of(entry(sample).datagrams.size(), "datagram");
     return entry(sample).status ? label + ", " + ending_words(entry(sample)) : label;
   }
 
@@ -143,7 +151,8 @@ class ReplyComparison {
           marks.push_back(message->root.extent);
         }
         if (unshared[sample].size() == 1) behaviour.wording = unshared[sample][0]->reason.substr(0, 200);
-        behaviour.variant = summary(std::move(variants)) + (exit_failed(entry(sample)) ? ", exit failure" : "");
+        behaviour.variant =
+            summary(std::move(variants)) + (exit_failed(entry(sample)) ? ", exit failure" : "");
         const std::size_t size = entry(sample).bytes.size();
         if (marks.empty() && size > 0) marks = {{size, size}};
         behaviour.marks.on_wire = joined_spans(std::move(marks));
@@ -192,16 +201,19 @@ class ReplyComparison {
     const Partition parted = judge_.rule(point);
     Partition by_sample(samples_.size(), 0);
     for (const std::size_t at : members) by_sample[order.lists[at]] = parted[at];
-    together = partition_by(everyone_, [&](std::size_t sample) { return std::pair{together[sample], by_sample[sample]}; });
+    together = partition_by(
+        everyone_, [&](std::size_t sample) { return std::pair{together[sample], by_sample[sample]}; });
   }
 
   /// The safety net of the whole reply: samples that nothing has told apart must have the same bytes.
   void judge_the_rest() {
     const auto source = [&](std::size_t sample) -> const Source& { return samples_[sample].reply->whole(); };
-    for (const Indexes& alike : split_by(everyone_, [&](std::size_t sample) { return judge_.trail(sample); })) {
+    for (const Indexes& alike :
+         split_by(everyone_, [&](std::size_t sample) { return judge_.trail(sample); })) {
       if (all_alike(alike, [&](std::size_t sample) { return source(sample).bytes(); })) continue;
       // A length field counts what a name such as ${PORT} stood for.
-      if (!all_alike(alike, [&](std::size_t sample) { return samples_[sample].transcript->widths; })) continue;
+      if (!all_alike(alike, [&](std::size_t sample) { return samples_[sample].transcript->widths; }))
+        continue;
       Point point = point_among(Kind::bytes, alike, partition_by(alike, [&](std::size_t sample) {
                                   return brief(source(sample).blanked(source(sample).all()));
                                 }));

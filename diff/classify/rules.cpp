@@ -40,7 +40,8 @@ std::string rule_as_yaml(std::string_view key, std::string_view value) {
   const auto is_plain = [](char byte) {
     return is_alphanumeric(byte) || std::string_view(" ._-").find(byte) != Bytes::npos;
   };
-  const bool starts_plain = value.size() > 1 && (is_letter(value[0]) || (value[0] == '.' && is_letter(value[1])));
+  const bool starts_plain =
+      value.size() > 1 && (is_letter(value[0]) || (value[0] == '.' && is_letter(value[1])));
   if (starts_plain && std::ranges::all_of(value, is_plain)) return text.append(value);
   text += '\'';
   for (const char byte : value) text.append(byte == '\'' ? 2 : 1, byte);
@@ -54,7 +55,8 @@ bool ignores(const Settings& settings, Kind kind) {
 namespace classify {
 
 void NamedNodes::add(Reply& reply) {
-  if (std::ranges::none_of(rules_, [](const IgnoreRule& rule) { return rule.field || rule.unordered; })) return;
+  if (std::ranges::none_of(rules_, [](const IgnoreRule& rule) { return rule.field || rule.unordered; }))
+    return;
   for (Message& message : reply.messages) {
     add(message, message.root, message.name);
     if (message.fallback_name != message.name) add(message, message.root, message.fallback_name);

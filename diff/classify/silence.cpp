@@ -15,7 +15,8 @@ bool expects_silence(const Step& step) {
 
 template <typename Test>
 bool any_entry(const std::vector<Sample>& samples, Test test) {
-  return std::ranges::any_of(samples, [&](const Sample& sample) { return std::ranges::any_of(sample.transcript->entries, test); });
+  return std::ranges::any_of(
+      samples, [&](const Sample& sample) { return std::ranges::any_of(sample.transcript->entries, test); });
 }
 
 void observe(Site site, const Bytes& request, Observations& seen) {
@@ -23,7 +24,8 @@ void observe(Site site, const Bytes& request, Observations& seen) {
     ++seen.set_aside[describe({.kind = Kind::silence})];
     return;
   }
-  Point point = point_among(Kind::silence, indexes_below(site.samples.size()), Partition(site.samples.size(), 1));
+  Point point =
+      point_among(Kind::silence, indexes_below(site.samples.size()), Partition(site.samples.size(), 1));
   point.subject = request;
   for (Behaviour& behaviour : point.behaviours) behaviour.variant = behaviour.label = "no answer";
   Judge(site, seen).rule_fault(point);
@@ -35,7 +37,8 @@ bool is_meant(const Probe& probe, std::size_t from, std::string_view conn) {
   for (std::size_t index = 0; index < probe.steps.size(); ++index) {
     const Step& step = probe.steps[index];
     if (step.conn != conn) continue;
-    if (step.action == Action::pause || step.action == Action::resume) is_paused = step.action == Action::pause;
+    if (step.action == Action::pause || step.action == Action::resume)
+      is_paused = step.action == Action::pause;
     if (index >= from && expects_silence(step)) return true;
   }
   return is_paused;
@@ -46,7 +49,9 @@ bool is_meant(const Probe& probe, std::size_t from, std::string_view conn) {
 void judge_silence(const Probe& probe, std::size_t probe_index, const std::vector<Sample>& samples,
                    ProbeDissector& dissector, Observations& seen) {
   if (samples.empty() || any_entry(samples, has_fault)) return;
-  const auto is_answer = [&](const Entry& entry) { return probe.steps[entry.step].compare && has_event(entry); };
+  const auto is_answer = [&](const Entry& entry) {
+    return probe.steps[entry.step].compare && has_event(entry);
+  };
   if (!any_entry(samples, is_answer)) {
     const Step* last = nullptr;
     for (const Step& step : probe.steps) {

@@ -9,12 +9,14 @@ namespace wireprobe::classify {
 namespace {
 
 bool all_behave_alike(const Site& site) {
-  return std::ranges::all_of(
-      site.samples, [&](const Sample& sample) { return same_behaviour(*sample.entry, *site.samples[0].entry); });
+  return std::ranges::all_of(site.samples, [&](const Sample& sample) {
+    return same_behaviour(*sample.entry, *site.samples[0].entry);
+  });
 }
 
 DissectOptions blanking(const Probe& probe, const IgnoredBytes& ignored) {
-  if (std::ranges::none_of(probe.settings.ignore, [](const IgnoreRule& rule) { return rule.bytes.has_value(); }))
+  if (std::ranges::none_of(probe.settings.ignore,
+                           [](const IgnoreRule& rule) { return rule.bytes.has_value(); }))
     return {};
   return {.ignored = [&](std::string_view bytes) {
     std::vector<Span> spans;
@@ -44,7 +46,8 @@ void set_aside_ignored_bytes(Judge& judge, const IgnoredBytes& ignored) {
     std::vector<std::vector<std::string_view>> matches;
     matches.reserve(samples.size());
     for (const Sample& sample : samples) matches.push_back(matches_in(*sample.reply, *rule.bytes, ignored));
-    const std::size_t most = std::ranges::max_element(matches, {}, &std::vector<std::string_view>::size)->size();
+    const std::size_t most =
+        std::ranges::max_element(matches, {}, &std::vector<std::string_view>::size)->size();
     for (std::size_t index = 0; index < most; ++index) {
       auto having = indexes_below(samples.size());
       std::erase_if(having, [&](std::size_t sample) { return index >= matches[sample].size(); });
@@ -61,7 +64,8 @@ std::deque<Reply> dissect_samples(Site& site, ProbeDissector& dissector, NamedNo
     const auto twin = std::find_if(site.samples.begin(), sample, [&](const Sample& other) {
       return other.entry->bytes == sample->entry->bytes && other.entry->datagrams == sample->entry->datagrams;
     });
-    if (twin == sample) named.add(replies.emplace_back(dissector.replies(*sample->transcript, site.step, site.conn)));
+    if (twin == sample)
+      named.add(replies.emplace_back(dissector.replies(*sample->transcript, site.step, site.conn)));
     sample->reply = twin == sample ? &replies.back() : twin->reply;
   }
   return replies;

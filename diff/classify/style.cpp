@@ -10,7 +10,8 @@ void StyleTally::add(const Point& point, Bytes hiding) {
   for (const Behaviour& behaviour : point.behaviours) {
     by_sample[behaviour.sample] = behaviour.group;
     const std::size_t server = samples[behaviour.sample].server;
-    const bool varies = before != nullptr && samples[before->sample].server == server && before->group != behaviour.group;
+    const bool varies =
+        before != nullptr && samples[before->sample].server == server && before->group != behaviour.group;
     if (varies && (varying.empty() || varying.back() != server)) varying.push_back(server);
     before = &behaviour;
   }
@@ -31,7 +32,8 @@ void StyleTally::add(const Point& point, Bytes hiding) {
       all.marks.add(behaviour.marks);
     }
   }
-  if (std::ranges::count(gathered->partitions, by_sample) == 0) gathered->partitions.push_back(std::move(by_sample));
+  if (std::ranges::count(gathered->partitions, by_sample) == 0)
+    gathered->partitions.push_back(std::move(by_sample));
 }
 
 void StyleTally::judge_all() {
@@ -47,7 +49,8 @@ void StyleTally::judge_all() {
     }
     std::erase_if(point.behaviours, [](const Behaviour& behaviour) { return behaviour.group == abstains; });
     point.has_many_choices = true;
-    if (!point.advice) point.advice = [kind = point.kind] { return Advice{rule_as_yaml("kind", name_of(kind))}; };
+    if (!point.advice)
+      point.advice = [kind = point.kind] { return Advice{rule_as_yaml("kind", name_of(kind))}; };
     if (hiding.empty()) {
       judge_.rule(point);
     } else {

@@ -157,7 +157,8 @@ Contrast take_sides(const Sampling& sampling,
       is_barred[sides[earlier]] = true;
       contrast.chance = std::max(contrast.chance, odds.chance);
     }
-    sides.push_back(static_cast<int>(std::find(is_barred.begin(), is_barred.end(), false) - is_barred.begin()));
+    sides.push_back(
+        static_cast<int>(std::find(is_barred.begin(), is_barred.end(), false) - is_barred.begin()));
   }
   if (group_count(sides) > 1) contrast.sides = std::move(sides);
   return contrast;
@@ -173,7 +174,8 @@ Odds odds_of_choices(const ServerSamples& left, const ServerSamples& right, cons
   const auto weigh = [&](const ServerSamples& here, const ServerSamples& there, std::size_t times) {
     if (times == 0) return;
     odds.chance = std::min(odds.chance, chance_of_one_sided(times, here.count(), there.count()));
-    odds.is_open = odds.is_open || (is_frequent(times, here, rarest) && is_frequent(there.count(), there, rarest));
+    odds.is_open =
+        odds.is_open || (is_frequent(times, here, rarest) && is_frequent(there.count(), there, rarest));
   };
   weigh(left, right, times_one_sided(left_counts, right_counts));
   weigh(right, left, times_one_sided(right_counts, left_counts));

@@ -112,9 +112,8 @@ class Cutter {
 
 bool is_shuffled(const Sampling& sampling, std::vector<std::vector<std::string_view>> tokens) {
   for (auto& own : tokens) std::ranges::sort(own);
-  return std::ranges::all_of(sampling, [&](const ServerSamples& server) {
-    return all_alike(server.of(tokens), std::identity());
-  });
+  return std::ranges::all_of(
+      sampling, [&](const ServerSamples& server) { return all_alike(server.of(tokens), std::identity()); });
 }
 
 /// Sorts the offsets of byte strings into pieces, by which servers vary there.

@@ -16,7 +16,7 @@ constexpr std::string_view months = "JanFebMarAprMayJunJulAugSepOctNovDec";
 
 const Regex& time_pattern() {
   static const Regex pattern(
-      R"(\b(?:(?:(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? +)?)"
+      R"(\b(?:(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? +)?)"
       R"((?:\d{1,2}[ /-][A-Z][a-z]{2}[ /-]\d{2,4}|[A-Z][a-z]{2} +\d{1,2}(?:,? \d{4})?|\d{4}[/-]\d\d[/-]\d\d))"
       R"([ T:]\d\d:\d\d(?::\d\d)?|20\d{6}T\d{6}|\d\d:\d\d:\d\d))"
       R"((?:[.,]\d+)?(?:Z|(?: GMT| )?[+-]\d\d(?::?\d\d)?| GMT| UTC)?(?: 20\d\d\b)?)");
@@ -92,7 +92,8 @@ Time read_written(std::string_view text) {
 
 std::optional<Time> read_count(std::string_view text) {
   const std::string_view digits = take_digits(text);
-  if (digits.size() < 10 || digits.size() > 19 || digits.size() % 3 != 1 || digits[0] < '1' || digits[0] > '4')
+  if (digits.size() < 10 || digits.size() > 19 || digits.size() % 3 != 1 || digits[0] < '1' ||
+      digits[0] > '4')
     return std::nullopt;
   constexpr std::array units{"seconds", "milliseconds", "microseconds", "nanoseconds"};
   Time time{.seconds = static_cast<double>(*whole_number(digits.substr(0, 10))),

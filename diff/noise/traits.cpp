@@ -29,7 +29,8 @@ std::optional<double> read_number(std::string_view text) {
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   const bool is_whole = error == std::errc() && end == text.data() + text.size();
   // A hex token such as 12e34567 is none, nor is one with a leading zero.
-  const bool is_usual = text.find_first_of("eE") == Bytes::npos || text.find_first_of(".-+", 1) != Bytes::npos;
+  const bool is_usual =
+      text.find_first_of("eE") == Bytes::npos || text.find_first_of(".-+", 1) != Bytes::npos;
   const bool is_padded = text.size() > 1 && text[0] == '0' && is_digit(text[1]);
   return is_whole && is_usual && !is_padded && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
@@ -66,7 +67,9 @@ class Inquiry {
 
   /// Whether some servers' values have something that those of others never have.
   void ask_presence(const Partition& has, std::string_view what) {
-    const auto ever_has = [&](const ServerSamples& server) { return std::ranges::count(server.of(has), 1) > 0; };
+    const auto ever_has = [&](const ServerSamples& server) {
+      return std::ranges::count(server.of(has), 1) > 0;
+    };
     ask(
         [&](const ServerSamples& left, const ServerSamples& right) {
           return ever_has(left) == ever_has(right) ? Odds{} : odds_of_choices(left, right, has, rarest_trait);
@@ -102,8 +105,9 @@ void ask_sizes(Inquiry& inquiry, const std::vector<std::size_t>& sizes, std::str
 
 void ask_decimals(Inquiry& inquiry, const std::vector<std::size_t>& decimals, bool is_time) {
   const auto [least, most] = std::ranges::minmax(decimals);
-  inquiry.ask_trait(each(decimals, [](std::size_t count) { return Bytes(count > 0 ? "with a fraction" : "whole"); }),
-                    "whole or with a fraction", is_time);
+  inquiry.ask_trait(
+      each(decimals, [](std::size_t count) { return Bytes(count > 0 ? "with a fraction" : "whole"); }),
+      "whole or with a fraction", is_time);
   inquiry.ask_trait(each(decimals, [](std::size_t count) { return count_of(count, "decimal"); }),
                     "a varying number of decimals", is_time && most - least >= 3);
 }
@@ -112,10 +116,11 @@ void ask_times(Inquiry& inquiry, const std::vector<Time>& times, const Circumsta
   inquiry.ask_trait(each(times, [](const Time& time) { return "a time like " + time.layout; }),
                     "a time in several layouts", true);
   inquiry.ask_trait(
-      each(times, [](const Time& time) { return time.zone.empty() ? "with no zone" : "in zone " + time.zone; }),
+      each(times,
+           [](const Time& time) { return time.zone.empty() ? "with no zone" : "in zone " + time.zone; }),
       "in several zones", true);
   ask_decimals(inquiry, each(times, [](const Time& time) { return time.decimals; }), true);
-  if (std::ranges::count(circumstances.clocks, std::nullopt) > 0) return;
+  if (!std::ranges::all_of(circumstances.clocks, &std::optional<WallTime>::has_value)) return;
   const auto distances = each(indexes_below(times.size()), [&](std::size_t index) {
     return times[index].ahead_of(*circumstances.clocks[index]);
   });
@@ -165,7 +170,8 @@ void ask_range(Inquiry& inquiry, const std::vector<double>& amounts) {
         if (left.is_stored == right.is_stored)
           return by_far.is_plain ? by_far : odds_of_ranges(left, right, amounts, least / 50);
         // Another run may have been on another machine, so only a hundredfold counts.
-        return keeps_rising((left.is_stored ? right : left).of(amounts)) && !by_far.is_plain ? Odds{} : by_far;
+        return keeps_rising((left.is_stored ? right : left).of(amounts)) && !by_far.is_plain ? Odds{}
+                                                                                             : by_far;
       },
       [&](const ServerSamples& server) { return "a " + inquiry.rank_of(server, amounts) + " number"; });
 }
@@ -176,7 +182,8 @@ void ask_numbers(Inquiry& inquiry, const std::vector<Bytes>& texts) {
   const auto point_of = [](const Bytes& text) { return std::min(text.find('.'), text.size()); };
   ask_range(inquiry, amounts);
   ask_decimals(
-      inquiry, each(texts, [&](const Bytes& text) { return text.size() - std::min(point_of(text) + 1, text.size()); }),
+      inquiry,
+      each(texts, [&](const Bytes& text) { return text.size() - std::min(point_of(text) + 1, text.size()); }),
       false);
   if (inquiry.has_stored()) return;
   inquiry.ask(
@@ -226,15 +233,16 @@ void ask_words(Inquiry& inquiry, const Piece& piece) {
 
 void ask_alphabet(Inquiry& inquiry, const std::vector<Bytes>& texts) {
   const auto ask = [&](std::string_view what, auto test) {
-    inquiry.ask_presence(each(texts, [&](const Bytes& text) { return std::ranges::any_of(text, test) ? 1 : 0; }),
-                         what);
+    inquiry.ask_presence(
+        each(texts, [&](const Bytes& text) { return std::ranges::any_of(text, test) ? 1 : 0; }), what);
   };
   ask("letters past f", [](char byte) { return is_letter(byte) && !is_hex_digit(byte); });
   ask("capitals", is_upper);
   ask("small letters", [](char byte) { return is_letter(byte) && !is_upper(byte); });
   ask("digits", is_digit);
   for (const std::string_view signs : {"+/", "-_", "=", ".", ":", "%", " "})
-    ask(fmt::format("'{}'", fmt::join(signs, "' or '")), [&](char byte) { return signs.find(byte) != Bytes::npos; });
+    ask(fmt::format("'{}'", fmt::join(signs, "' or '")),
+        [&](char byte) { return signs.find(byte) != Bytes::npos; });
 }
 
 /// Characters that a server keeps at a fixed distance from the start or the end, as base64 keeps a claim.
@@ -252,7 +260,8 @@ void ask_characters(Inquiry& inquiry, const std::vector<Bytes>& texts, bool from
     const auto is_steady = [&](const ServerSamples& server) { return all_alike(server.of(texts), at); };
     if (std::ranges::all_of(inquiry.sampling, is_steady)) add_to(steady_but_other);
     for (std::size_t server = 0; server < inquiry.sampling.size(); ++server) {
-      if (inquiry.sampling[server].count() > 1 && is_steady(inquiry.sampling[server])) add_to(steady_on_one[server]);
+      if (inquiry.sampling[server].count() > 1 && is_steady(inquiry.sampling[server]))
+        add_to(steady_on_one[server]);
     }
   }
   inquiry.ask_trait(steady_but_other, "");
@@ -277,10 +286,12 @@ void ask_choices(Inquiry& inquiry, const std::vector<Bytes>& texts, bool are_num
   };
   inquiry.ask(
       [&](const ServerSamples& left, const ServerSamples& right) {
-        if (!varies(left, values) || !varies(right, values) || left.is_stored != right.is_stored) return Odds{};
+        if (!varies(left, values) || !varies(right, values) || left.is_stored != right.is_stored)
+          return Odds{};
         if (!any_repeats) return Odds{.is_open = are_words && left.taken < samples_for_a_repeat};
         // Durations of 0 or 1 against 1 or 2 overlap.
-        const bool overlap = std::ranges::find_first_of(left.of(values), right.of(values)) != left.of(values).end();
+        const bool overlap =
+            std::ranges::find_first_of(left.of(values), right.of(values)) != left.of(values).end();
         return are_numbers && overlap ? Odds{} : odds_of_choices(left, right, values, 0.2);
       },
       [&](const ServerSamples& server) {
@@ -293,8 +304,9 @@ void ask_texts(Inquiry& inquiry, const Piece& piece) {
   ask_words(inquiry, piece);
   if (piece.is_shuffled) return;
   if (std::ranges::all_of(piece.texts, is_uuid)) {
-    inquiry.ask_trait(each(piece.texts, [](const Bytes& uuid) { return "a UUID of version " + uuid.substr(14, 1); }),
-                      "32 random digits as a UUID");
+    inquiry.ask_trait(
+        each(piece.texts, [](const Bytes& uuid) { return "a UUID of version " + uuid.substr(14, 1); }),
+        "32 random digits as a UUID");
   }
   const auto sizes = each(piece.texts, [](const Bytes& text) { return text.size(); });
   ask_sizes(inquiry, sizes, "character");
@@ -307,7 +319,8 @@ void ask_texts(Inquiry& inquiry, const Piece& piece) {
 
 }  // namespace
 
-TraitContrast contrast_traits(const Sampling& sampling, const Piece& piece, const Circumstances& circumstances) {
+TraitContrast contrast_traits(const Sampling& sampling, const Piece& piece,
+                              const Circumstances& circumstances) {
   Inquiry inquiry(sampling);
   const std::vector<Bytes>& texts = piece.texts;
   const auto times = each(texts, [](const Bytes& text) { return read_time(text); });

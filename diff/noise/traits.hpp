@@ -23,7 +23,8 @@ struct Circumstances {
 
 /// Gives the first trait in which servers differ: the sort of value; a time's layout, zone and distance from
 /// the clock; a number's sign, range and step; a text's words, length and alphabet; the field that it equals.
-TraitContrast contrast_traits(const Sampling& sampling, const Piece& piece, const Circumstances& circumstances);
+TraitContrast contrast_traits(const Sampling& sampling, const Piece& piece,
+                              const Circumstances& circumstances);
 
 /// For values of which nothing else is known, such as random bytes.
 TraitContrast contrast_sizes(const Sampling& sampling, const std::vector<std::size_t>& sizes,

@@ -112,7 +112,8 @@ Sifted sift(const VaryingField& field) {
   Sifted sifted{.varying = std::vector<std::vector<Span>>(field.values.size())};
   for (const Piece& piece : (is_text ? cut_texts : cut_bytes)(field.sampling, field.values)) {
     const Sampling sampling = sampling_for(field, piece);
-    const Partition values = partition_by(piece.texts, [](const Bytes& text) { return std::string_view(text); });
+    const Partition values =
+        partition_by(piece.texts, [](const Bytes& text) { return std::string_view(text); });
     const auto text_of = [&](std::size_t /*server*/, std::size_t value) {
       const Bytes& text = piece.texts[value];
       return !field.is_text ? to_hex(text) : text.empty() ? "nothing" : text;
@@ -141,7 +142,8 @@ Sifted sift(const VaryingField& field) {
       if (value.size() > shortest) sifted.varying[sizes.size() - 1].push_back(tails.back()[0]);
     }
     const TraitContrast lengths = contrast_sizes(field.sampling, sizes, "byte");
-    difference.add(lengths, tails, [&](std::size_t server, std::size_t /*value*/) { return lengths.labels[server]; });
+    difference.add(lengths, tails,
+                   [&](std::size_t server, std::size_t /*value*/) { return lengths.labels[server]; });
   }
   sifted.difference = std::move(difference).gathered();
   sifted.instability = std::move(instability).gathered();

@@ -4,72 +4,130 @@
 
 #include <algorithm>
 
+#include "diff/confirm.hpp"
+
 namespace wireprobe {
 namespace {
 
 using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
 
 constexpr Duration confirmation_gap = 1s;  // long enough for a clock that counts seconds to move
 
-/// Adds a sample of these probes from a fresh start of each server that is not in trouble.
-void add_samples(Engine& engine, std::span<const Server> servers, const std::vector<std::size_t>& chosen,
-                 CaptureMode mode, Recording& recording, std::vector<Clock::time_point>& last_sampled) {
-  std::vector<Server> sound;
-  std::vector<std::size_t> columns;
-  for (std::size_t server = 0; server < servers.size(); ++server) {
-    if (std::ranges::count(recording.trouble, servers[server].name, &Trouble::server) > 0) continue;
-    sound.push_back(servers[server]);
-    columns.push_back(server);
-  }
-  std::vector<Probe> probes;
-  probes.reserve(chosen.size());
-  std::vector<Clock::time_point> not_before;
-  for (const std::size_t probe : chosen) {
-    probes.push_back(recording.probes[probe]);
-    not_before.push_back(last_sampled[probe] + confirmation_gap);
-  }
-  mode.not_before = not_before;
+bool has_death(const Capture& capture) {
+  return std::ranges::any_of(capture.samples, [](const Transcript& sample) {
+    return std::ranges::any_of(sample.entries, [](const Entry& entry) { return !entry.died.empty(); });
+  });
+}
 
-  Captured captured = engine.capture(sound, probes, mode);
-  Recording& again = captured.recording;
-  for (std::size_t row = 0; row < chosen.size(); ++row) {
-    last_sampled[chosen[row]] = captured.finished[row];
-    for (std::size_t column = 0; column < columns.size(); ++column) {
-      std::ranges::move(again.captures[row][column].samples,
-                        std::back_inserter(recording.captures[chosen[row]][columns[column]].samples));
-    }
+bool repeats_itself(const Capture& capture) {
+  return capture.samples.size() > 1 &&
+         std::ranges::equal(capture.samples[0].entries, capture.samples[1].entries, same_behaviour);
+}
+
+/// Adds samples to a first capture, from fresh starts of each server that is not in trouble.
+class Sampler {
+ public:
+  Sampler(Engine& engine, std::span<const Server> servers, const CaptureMode& mode, Captured& captured)
+      : engine_(engine),
+        servers_(servers),
+        mode_(mode),
+        captured_(captured),
+        recording_(captured.recording) {}
+
+  void add_samples(std::span<const std::size_t> probes) {
+    std::vector<std::size_t> skipping;
+    std::vector<std::size_t> patient;
+    for (const std::size_t probe : probes) (needs_patience(probe) ? patient : skipping).push_back(probe);
+    if (!skipping.empty()) add_samples(skipping, false);
+    if (!patient.empty()) add_samples(patient, true);
   }
-  std::ranges::move(again.trouble, std::back_inserter(recording.trouble));
+
+ private:
+  std::span<const Capture> live_captures(std::size_t probe) const {
+    return std::span(recording_.captures[probe]).first(servers_.size());
+  }
+
+  /// A crash must not be our doing. Nor must a difference, where time passed for only some servers; but once
+  /// a patient sample has repeated the first, the pace is known not to matter.
+  bool needs_patience(std::size_t probe) const {
+    if (mode_.patient || std::ranges::any_of(live_captures(probe), has_death)) return true;
+    return captured_.uneven_pace[probe] && !std::ranges::all_of(live_captures(probe), repeats_itself);
+  }
+
+  void add_samples(const std::vector<std::size_t>& chosen, bool patient) {
+    std::vector<Server> sound;
+    std::vector<std::size_t> columns;
+    for (std::size_t server = 0; server < servers_.size(); ++server) {
+      if (std::ranges::count(recording_.trouble, servers_[server].name, &Trouble::server) > 0) continue;
+      sound.push_back(servers_[server]);
+      columns.push_back(server);
+    }
+    if (sound.empty()) return;
+    std::vector<Probe> probes;
+    probes.reserve(chosen.size());
+    std::vector<std::chrono::steady_clock::time_point> not_before;
+    for (const std::size_t probe : chosen) {
+      probes.push_back(recording_.probes[probe]);
+      const auto lacks_second = [](const Capture& capture) { return telling_samples(capture).size() == 1; };
+      const bool needs_gap = std::ranges::any_of(live_captures(probe), lacks_second);
+      not_before.push_back(needs_gap ? captured_.finished[probe] + confirmation_gap
+                                     : decltype(not_before)::value_type{});
+    }
+    Captured more = engine_.capture(sound, probes,
+                                    {.patient = patient, .startup = mode_.startup, .not_before = not_before});
+    for (std::size_t row = 0; row < chosen.size(); ++row) {
+      captured_.finished[chosen[row]] = more.finished[row];
+      for (std::size_t column = 0; column < columns.size(); ++column) {
+        std::ranges::move(more.recording.captures[row][column].samples,
+                          std::back_inserter(recording_.captures[chosen[row]][columns[column]].samples));
+      }
+    }
+    std::ranges::move(more.recording.trouble, std::back_inserter(recording_.trouble));
+  }
+
+  Engine& engine_;
+  std::span<const Server> servers_;
+  const CaptureMode& mode_;
+  Captured& captured_;
+  Recording& recording_;
+};
+
+std::size_t count_samples(const Recording& recording) {
+  std::size_t count = 0;
+  for (const auto& captures : recording.captures) {
+    for (const Capture& capture : captures) count += capture.samples.size();
+  }
+  return count;
 }
 
 }  // namespace
 
+Comparison settle(const Recording& recording, const CompareOptions& options, bool each_probe_alone,
+                  const std::function<void(std::span<const std::size_t>)>& add_samples) {
+  while (true) {
+    Comparison comparison = compare(recording, options);
+    ::malloc_trim(0);  // The nodes of a huge reply were small blocks, which its next sample cannot use.
+    const std::vector<std::size_t> wanted = samples_wanted(recording, comparison, each_probe_alone);
+    if (wanted.empty()) return comparison;
+    const std::size_t samples = count_samples(recording);
+    const std::size_t troubles = recording.trouble.size();
+    add_samples(wanted);
+    if (count_samples(recording) == samples && recording.trouble.size() == troubles) return comparison;
+  }
+}
+
 Examination examine(Engine& engine, std::span<const Server> servers, std::span<const Probe> probes,
                     const ExamineOptions& options) {
-  Captured first = engine.capture(servers, probes, options.mode);
-  Examination result{.recording = std::move(first.recording), .facts = std::move(first.facts)};
-  if (options.stored != nullptr) append_servers(result.recording, *options.stored);
-
-  constexpr std::size_t most_rounds = 12;  // A server in trouble never gives the samples that are asked for.
-  for (std::size_t round = 0;; ++round) {
-    result.comparison = compare(result.recording, options.compare);
-    ::malloc_trim(0);  // The tokens of a huge reply were small blocks, which its next sample cannot use.
-    if (!options.confirm || round == most_rounds) return result;
-    const std::vector<std::size_t> doubted = probes_to_confirm(result.recording, result.comparison, round);
-    if (doubted.empty()) return result;
-    for (const bool patient : {false, true}) {
-      std::vector<std::size_t> chosen;
-      std::ranges::copy_if(doubted, std::back_inserter(chosen), [&](std::size_t probe) {
-        // A server can read the clock, so the pace of the steps must not be what differs.
-        return patient == (options.mode.patient || first.uneven_pace[probe]);
-      });
-
-      if (chosen.empty()) continue;
-      add_samples(engine, servers, chosen, {.patient = patient, .startup = options.mode.startup},
-                  result.recording, first.finished);
-    }
-  }
+  Captured captured = engine.capture(servers, probes, options.mode);
+  Recording& recording = captured.recording;
+  if (options.stored != nullptr) append_servers(recording, *options.stored);
+  Sampler sampler(engine, servers, options.mode, captured);
+  Comparison comparison =
+      !options.confirm ? compare(recording, options.compare)
+                       : settle(recording, options.compare, options.each_probe_alone,
+                                [&](std::span<const std::size_t> wanted) { sampler.add_samples(wanted); });
+  drop_needless_clocks(recording);
+  return {std::move(recording), std::move(comparison), std::move(captured.facts)};
 }
 
 std::vector<Trouble> build_servers(Engine& engine, std::vector<Server>& servers) {

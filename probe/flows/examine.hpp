@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -11,6 +12,7 @@ namespace wireprobe {
 struct ExamineOptions {
   CaptureMode mode;
   bool confirm = true;
+  bool each_probe_alone = false;  ///< See samples_wanted().
   CompareOptions compare;
   /// Earlier captures of the same probes, in the same order. Their servers join the comparison as they are.
   const Recording* stored = nullptr;
@@ -22,8 +24,13 @@ struct Examination {
   std::vector<ServerFacts> facts;  ///< [live server]
 };
 
-/// Captures, compares, and captures again on fresh servers whatever needs confirming. The servers must have
-/// been built. Confirming waits until a second has passed since the first capture, so batch the probes.
+/// Compares, and has `add_samples` replay probes on fresh servers, until no question is open. It is given
+/// what samples_wanted() lists, and adds to the recording.
+Comparison settle(const Recording& recording, const CompareOptions& options, bool each_probe_alone,
+                  const std::function<void(std::span<const std::size_t>)>& add_samples);
+
+/// Captures, and then settles every difference. The servers must have been built. Where a server's clock
+/// cannot be skipped, that takes a second for any number of probes, so batch them.
 Examination examine(Engine& engine, std::span<const Server> servers, std::span<const Probe> probes,
                     const ExamineOptions& options);
 

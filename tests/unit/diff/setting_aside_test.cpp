@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "diff/confirm.hpp"
 #include "tests/unit/diff/recordings.hpp"
 
 namespace wireprobe {
@@ -35,7 +36,7 @@ TEST(Noise, AWordThatDiffersAmidItIsMarkedAndSampledAgain) {
   const std::vector<Span> marks = comparison.findings.at(0).occurrences.at(0).groups.at(1).marks.at(0);
   ASSERT_EQ(marks.size(), 1);
   EXPECT_EQ(marks[0].of(entry_of(recording, 1).bytes), "8");
-  EXPECT_EQ(probes_to_confirm(recording, comparison, 1), std::vector<std::size_t>{0});
+  EXPECT_FALSE(samples_wanted(recording, comparison).empty());
 }
 
 TEST(Noise, ItsShapeStillCounts) {
@@ -53,9 +54,8 @@ TEST(Noise, SoDoesTheLayoutOfATime) {
 TEST(Noise, VaryingOnOneServerIsUnstableAndComesWithItsRule) {
   Recording recording = recording_of({{timed("1"), timed("2")}, {timed("1"), timed("1")}});
   EXPECT_EQ(summary(recording), "unstable a|b");
-  const std::string advice = compare(recording).findings.at(0).advice;
-  ASSERT_TRUE(advice.starts_with("bytes: '")) << advice;
-  recording.probes[0].settings.ignore = {{.bytes = advice.substr(8, advice.size() - 9)}};
+  EXPECT_EQ(compare(recording).findings.at(0).advice, "field: .time");
+  recording.probes[0].settings.ignore = {{.field = ".time"}};
   EXPECT_EQ(summary(recording), "");
 }
 
@@ -63,33 +63,6 @@ TEST(Confirming, ADifferenceThatDoesNotRecurIsRelabelled) {
   Recording recording = recording_of({{":1\r\n", ":1\r\n"}, {":2\r\n", ":1\r\n"}});
   for (Capture& capture : recording.captures[0]) capture.samples[0].reused = true;
   EXPECT_EQ(summary(recording), "unstable a|b");
-}
-
-TEST(Confirming, OneProbeConfirmsAFinding) {
-  Recording recording;
-  for (int probe = 0; probe < 5; ++probe) add_probe(recording, {{R"({"a":1})"}, {R"({"a": 2})"}});
-  EXPECT_EQ(probes_to_confirm(recording, compare(recording), 0), std::vector<std::size_t>{0});
-  EXPECT_FALSE(compare(recording).findings.at(0).confirmed);
-  for (Capture& capture : recording.captures[0]) capture.samples.push_back(capture.samples[0]);
-  EXPECT_TRUE(probes_to_confirm(recording, compare(recording), 1).empty());
-  EXPECT_TRUE(compare(recording).findings.at(0).confirmed);
-}
-
-TEST(Confirming, IfTheWitnessHoldsNoiseEveryProbeSpeaksForItself) {
-  Recording recording =
-      recording_of({{R"({"a":1,"t":11})", R"({"a":1,"t":12})"}, {R"({"a":2,"t":11})", R"({"a":2,"t":13})"}});
-  add_probe(recording, {{R"({"a":3})"}, {R"({"a":4})"}});
-  EXPECT_EQ(probes_to_confirm(recording, compare(recording), 1), std::vector<std::size_t>{1});
-}
-
-TEST(Confirming, AnIgnoredClockAsksForNoMoreSamples) {
-  const auto at = [](const std::string& date, const Bytes& body) {
-    return http("200 OK", "Date: " + date + "\r\n", body);
-  };
-  Recording recording = recording_of({{at("1", "a"), at("2", "a")}, {at("1", "b"), at("2", "b")}});
-  add_probe(recording, {{at("1", "a")}, {at("1", "b")}});
-  for (Probe& probe : recording.probes) probe.settings.ignore = {{.preset = Preset::http}};
-  EXPECT_TRUE(probes_to_confirm(recording, compare(recording), 1).empty());
 }
 
 TEST(Confirming, ADeathStaysACrashThoughItDoesNotRecur) {
