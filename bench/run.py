@@ -10,12 +10,38 @@ import platform
 import tempfile
 from pathlib import Path
 
-from comparisons import diff, example, fuzz, large_reply, redis, roundtrip, scale, varnishtest
+from comparisons import (
+    accept,
+    api,
+    clock,
+    diff,
+    example,
+    fuzz,
+    large_reply,
+    redis,
+    released,
+    roundtrip,
+    scale,
+    varnishtest,
+)
 from harness import ROOT, Bench
 
 COMPARISONS = {
     module.__name__.removeprefix("comparisons.").replace("_", "-"): module
-    for module in (example, fuzz, roundtrip, varnishtest, redis, diff, large_reply, scale)
+    for module in (
+        clock,
+        redis,
+        released,
+        example,
+        api,
+        fuzz,
+        roundtrip,
+        varnishtest,
+        diff,
+        large_reply,
+        scale,
+        accept,
+    )
 }
 
 
