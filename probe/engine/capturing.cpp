@@ -42,7 +42,7 @@ void run_one_at_a_time(LanePool& pool, const EngineOptions& options, const std::
 
 /// A server that is up, and its place among those that are.
 struct Started {
-  Room::Place place;
+  Capacity::Place place;
   std::unique_ptr<Instance> instance;
 };
 
@@ -147,13 +147,13 @@ class Capturing {
   /// A server that fails beside others gets a second try alone: it may need a port that is not ours to
   /// choose.
   Started start(Lane& lane, std::size_t probe, std::size_t server) {
-    const auto start_in = [&](Room::Place place) {
+    const auto start_in = [&](Capacity::Place place) {
       return Started{std::move(place),
                      Instance::start(lane, servers_[server], *habits_[server], mode_, not_before(probe))};
     };
     crew_.wake(lane);
     const std::size_t memory = habits_[server]->memory;
-    Room::Place place = pool_.room.enter(memory > 0 ? memory : memory_until_measured);
+    Capacity::Place place = pool_.capacity.enter(memory > 0 ? memory : memory_until_measured);
     if (!pool_.one_at_a_time) {
       const Instant deadline = Clock::now() + mode_.startup.value_or(options_.startup);
       try {
@@ -163,7 +163,7 @@ class Capturing {
       }
     }
     place = nullptr;
-    Started alone = start_in(pool_.room.enter_alone());
+    Started alone = start_in(pool_.capacity.enter_alone());
     run_one_at_a_time(pool_, options_,
                       servers_[server].name +
                           " starts only when no other is up. If it needs a second port, give it $PORT2");

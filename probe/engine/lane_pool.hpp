@@ -5,8 +5,8 @@
 #include <mutex>
 #include <vector>
 
+#include "probe/engine/capacity.hpp"
 #include "probe/engine/lane.hpp"
-#include "probe/engine/room.hpp"
 
 namespace wireprobe {
 
@@ -32,7 +32,7 @@ class LanePool {
 
   const std::string& scratch_root() const { return nursery_.scratch_root(); }
 
-  Room room{available_memory() / 4 * 3};
+  Capacity capacity{available_memory() / 4 * 3};
   std::atomic<bool> one_at_a_time{false};  ///< Servers have shown that they share a file or a port.
 
  private:

@@ -9,14 +9,14 @@ namespace wireprobe {
 
 /// Decides how many servers may be alive at once: those that fit into the memory, or one that must be alone.
 /// Threads are let in in the order in which they came.
-class Room {
+class Capacity {
  public:
   /// Held while a server lives.
   using Place = std::shared_ptr<void>;
 
-  explicit Room(std::size_t bytes) : size_(bytes) {}
+  explicit Capacity(std::size_t bytes) : size_(bytes) {}
 
-  /// Waits until that much is free. What is larger than the room is let in when the room is empty.
+  /// Waits until that much is free. What is larger than the whole is let in when nothing else is.
   Place enter(std::size_t bytes);
   Place enter_alone() { return enter(size_); }
 

@@ -1,4 +1,4 @@
-#include "probe/engine/room.hpp"
+#include "probe/engine/capacity.hpp"
 
 #include <algorithm>
 #include <cstdint>
@@ -30,7 +30,7 @@ fs::path own_control_group() {
 
 }  // namespace
 
-Room::Place Room::enter(std::size_t bytes) {
+Capacity::Place Capacity::enter(std::size_t bytes) {
   bytes = std::clamp<std::size_t>(bytes, 1, size_);
   std::unique_lock lock{mutex_};
   const std::size_t turn = arrivals_++;
@@ -38,10 +38,10 @@ Room::Place Room::enter(std::size_t bytes) {
   used_ += bytes;
   ++admitted_;
   changed_.notify_all();
-  return {this, [bytes](Room* room) {
-            const std::lock_guard relock{room->mutex_};
-            room->used_ -= bytes;
-            room->changed_.notify_all();
+  return {this, [bytes](Capacity* capacity) {
+            const std::lock_guard relock{capacity->mutex_};
+            capacity->used_ -= bytes;
+            capacity->changed_.notify_all();
           }};
 }
 

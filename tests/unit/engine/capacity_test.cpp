@@ -1,4 +1,4 @@
-#include "probe/engine/room.hpp"
+#include "probe/engine/capacity.hpp"
 
 #include <gtest/gtest.h>
 
@@ -9,15 +9,15 @@
 namespace wireprobe {
 namespace {
 
-/// The most threads that were in the room at once.
+/// The most threads that held a place at once.
 int most_inside(std::size_t size, std::size_t each) {
-  Room room{size};
+  Capacity capacity{size};
   std::atomic<int> inside = 0;
   std::atomic<int> most = 0;
   std::vector<std::jthread> threads(8);
   for (std::jthread& thread : threads) {
     thread = std::jthread{[&] {
-      const Room::Place place = room.enter(each);
+      const Capacity::Place place = capacity.enter(each);
       const int now = ++inside;
       for (int seen = most; seen < now && !most.compare_exchange_weak(seen, now);) continue;
       std::this_thread::sleep_for(std::chrono::milliseconds{2});
@@ -28,9 +28,9 @@ int most_inside(std::size_t size, std::size_t each) {
   return most;
 }
 
-TEST(Room, HoldsNoMoreThanFits) { EXPECT_LE(most_inside(1200, 500), 2); }
+TEST(Capacity, HoldsNoMoreThanFits) { EXPECT_LE(most_inside(1200, 500), 2); }
 
-TEST(Room, LetsInWhatIsTooLargeAlone) { EXPECT_EQ(most_inside(1200, 5000), 1); }
+TEST(Capacity, LetsInWhatIsTooLargeAlone) { EXPECT_EQ(most_inside(1200, 5000), 1); }
 
 }  // namespace
 }  // namespace wireprobe
