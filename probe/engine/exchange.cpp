@@ -9,6 +9,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Instant at_once{};
+constexpr std::size_t many_connections = 32;
 constexpr Duration long_wait = 3ms;
 constexpr Duration blind_pause = 50ms;  // between writes to a server that we cannot watch
 /// A server that has just been woken is about to answer, and looking at it before that would be wasted.
@@ -71,8 +72,7 @@ Connection::Progress Exchange::pump(Instant real_until) {
   service();  // A connection that has just been resumed may have been ready for long.
   instance_.watch();
   for (Connection& connection : connections_) connection.watch();
-  lane_.reactor.run(all.woke ? at_once : real_until);
-  service();
+  if (lane_.reactor.run(all.woke ? at_once : real_until)) service();
   if (all.moved) {
     stirred_ = Clock::now();
     yields_ = 0;
@@ -80,10 +80,10 @@ Connection::Progress Exchange::pump(Instant real_until) {
   return all;
 }
 
-Connection::Progress Exchange::pass_time(Instant until) {
+Connection::Progress Exchange::pass_time(Instant until, const std::function<bool()>& is_over) {
   skipped_all_ = false;
-  note(prove_asleep());
-  if (!doubt_) return skip(until);
+  note(instance_.prove_asleep([&] { return check_far_ends(); }));
+  if (!doubt_) return is_over && is_over() ? Connection::Progress{} : skip(until);
   if (!doubt_->passing || yields_++ >= yields_before_sleep) return wait(until);
   std::this_thread::yield();
   return pump(at_once);
@@ -113,8 +113,11 @@ Connection::Progress Exchange::wait(Instant until) {
 
 MaybeDoubt Exchange::check_far_ends() {
   for (Connection& connection : connections_) {
+    const auto resting = connection.resting_far_end();
+    if (resting && !instance_.may_have_touched(*resting)) continue;
     const FarEnd far = connection.far_end(lane_.diag);
     if (far.inode != 0) instance_.trust_socket(far.inode);
+    if (!far.delivered && !far.refuses_more) return Doubt{"what we sent had not reached it"};
     if (far.gone && connection.is_reading()) return Doubt{"the end of a connection was on its way"};
     if (!far.flushed && !(far.stalled && !connection.is_reading())) {
       return Doubt{"the kernel held bytes that it had written"};
@@ -123,25 +126,17 @@ MaybeDoubt Exchange::check_far_ends() {
   return std::nullopt;
 }
 
-MaybeDoubt Exchange::prove_asleep() {
-  if (auto obstacle = instance_.obstacle()) return obstacle;
-  for (Connection& connection : connections_) {
-    if (!connection.is_delivered(lane_.diag) && !connection.far_end(lane_.diag).refuses_more) {
-      return Doubt{"what we sent had not reached it"};
-    }
-  }
-  return instance_.prove_asleep([&] { return check_far_ends(); });
-}
-
-template <typename Condition>
-bool Exchange::await(Condition condition) {
-  const Instant end = now() + idle_;
+bool Exchange::await(const std::function<bool()>& condition, Instant end) {
   for (int tries = 0;; ++tries) {
     if (tries < yields_before_sleep) std::this_thread::yield();
     if (condition()) return true;
     if (now() >= end) return false;
-    tries + 1 < yields_before_sleep ? pump(at_once) : pass_time(end);
+    tries + 1 < yields_before_sleep ? pump(at_once) : pass_time(end, condition);
   }
+}
+
+void Exchange::await_sleep() {
+  await([&] { return !instance_.is_running(); }, now() + idle_);
 }
 
 Connection& Exchange::connect(std::size_t index, Instant deadline) {
@@ -161,8 +156,9 @@ Connection& Exchange::connect(std::size_t index, Instant deadline) {
   for (bool first = true; link && !is_open(); first = false) first ? pump(at_once) : wait(deadline);
   if (index == connections_.size()) connections_.emplace_back(nullptr);
   Connection& connection = connections_[index] = Connection{std::move(link)};
+  if (connections_.size() == many_connections) instance_.follow_every_call();
   // What a server does on accepting, such as hanging up, must not race with our first write.
-  await([&] { return !instance_.is_running(); });
+  await_sleep();
   if (instance_.server().transport == Transport::tls && connection.is_reading()) {
     // Nor must its session tickets: to close with those unread would reset the connection.
     await_reading(connection);
@@ -182,7 +178,8 @@ bool Exchange::write(Connection& connection, std::string_view bytes, Instant dea
 
 bool Exchange::await_reading(Connection& connection) {
   if (instance_.is_out_of_sight()) listen_for(std::min(idle_, blind_pause));
-  return await([&] { return connection.far_end(lane_.diag).consumed && !instance_.is_running(); });
+  return await([&] { return connection.far_end(lane_.diag).consumed && !instance_.is_running(); },
+               now() + idle_);
 }
 
 void Exchange::listen_for(Duration duration, std::optional<Duration> patience) {
@@ -197,13 +194,13 @@ void Exchange::listen_for(Duration duration, std::optional<Duration> patience) {
     }
   } while (now() < end && (Clock::now() < real_end || !doubt_ || doubt_->passing));
   // A timer that was due at the very end belongs to this step, and must not race with the next.
-  if (!doubt_ && !skipped_all_) await([&] { return !instance_.is_running(); });
+  if (!doubt_ && !skipped_all_) await_sleep();
   if (!skipped_all_) pump(at_once);
 }
 
 void Exchange::leave() {
   for (Connection& connection : connections_) connection.dismiss(connection.end() == Ending::open);
-  await([&] { return !instance_.is_running(); });
+  await_sleep();
   pump(at_once);
 }
 
@@ -242,10 +239,8 @@ Window::State Exchange::listen(Instant deadline, const std::function<bool()>& is
   const Window::State state = run_window(deadline, is_met);
   if (has_accepted()) return state;
   // A server that listens long before it serves must not pass for one that has nothing to say.
-  while (!has_accepted()) {
-    if (now() >= deadline) throw instance_.failure("listens, but does not accept connections");
-    pass_time(std::min(deadline, now() + idle_));
-  }
+  if (!await([&] { return has_accepted(); }, deadline))
+    throw instance_.failure("listens, but does not accept connections");
   return run_window(deadline, is_met);
 }
 

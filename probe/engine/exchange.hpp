@@ -56,15 +56,16 @@ class Exchange {
  private:
   /// Reads and writes what it can, first waiting until `real_until` if there is nothing.
   Connection::Progress pump(Instant real_until);
-  /// Skips time if the server is shown to be asleep, and else waits a little. It never goes past `until`.
-  Connection::Progress pass_time(Instant until);
+  /// Skips time if the server is shown to be asleep, and else waits a little. It never goes past `until`,
+  /// and skips nothing if `is_over` holds by then.
+  Connection::Progress pass_time(Instant until, const std::function<bool()>& is_over = nullptr);
   Connection::Progress skip(Instant until);
   Connection::Progress wait(Instant until);
-  template <typename Condition>
-  bool await(Condition condition);
+  /// False if `end` came first.
+  bool await(const std::function<bool()>& condition, Instant end);
+  void await_sleep();
   Window::State run_window(Instant deadline, const std::function<bool()>& is_met);
   void note(MaybeDoubt doubt);
-  MaybeDoubt prove_asleep();
   MaybeDoubt check_far_ends();
   bool has_accepted();
   Nanos slept() const;

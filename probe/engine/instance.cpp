@@ -46,10 +46,10 @@ MaybeDoubt Instance::obstacle() const {
 
 MaybeDoubt Instance::prove_asleep(const std::function<MaybeDoubt()>& look_at_links) {
   if (clock_ != nullptr) stops_before_proof_ = clock_->stops();
-  // It may have called outside since our caller looked.
   if (auto found = obstacle()) return found;
   auto doubt = tree_->while_asleep([&] {
     if (auto found = check_waits(*tree_, clock_, lane_.diag)) return found;
+    descriptors_->begin_look(clock_ != nullptr ? clock_->touched() : Touched{});
     if (auto found = look_at_links()) return found;
     return descriptors_->check();
   });
@@ -59,6 +59,7 @@ MaybeDoubt Instance::prove_asleep(const std::function<MaybeDoubt()>& look_at_lin
   }
   if (doubt) return doubt;
   spins_ = false;
+  descriptors_->found_harmless();
   // The keeper is about to say so.
   return tree_->processes().empty() && !child_->news().emptied ? still_running() : MaybeDoubt{};
 }
@@ -71,6 +72,10 @@ SkippingClock::Skip Instance::skip(Instant until) {
 
 WallTime Instance::wall_time() const {
   return std::chrono::floor<Duration>(std::chrono::system_clock::now() + (has_clock() ? skipped() : Nanos{}));
+}
+
+void Instance::follow_every_call() {
+  if (clock_ != nullptr) clock_->follow_every_call();
 }
 
 void Instance::begin_probe() {

@@ -55,6 +55,9 @@ class Instance {
   Instant now() const { return Clock::now() + skipped(); }
   WallTime wall_time() const;
   void begin_probe();
+  /// For `look_at_links`.
+  bool may_have_touched(std::uint64_t inode) const { return descriptors_->may_have_touched(inode); }
+  void follow_every_call();
   void trust_socket(std::uint64_t inode) { descriptors_->trust_socket(inode); }
 
   std::optional<Exit> ending() const;

@@ -99,9 +99,7 @@ void Instance::launch(Oversight oversight, NotBefore not_before) {
     if (!sees_timers) obstacle_ = lane_.machine_limit();
   }
   child_.emplace(lane_.reactor, keeper, std::move(command), std::move(streams), clock_);
-  tree_.emplace(keeper.pid, keeper.spawner, [clock = clock_](pid_t thread, char state) {
-    return clock != nullptr && clock->is_about_to_handle(thread, state);
-  });
+  tree_.emplace(keeper.pid, keeper.spawner, clock_);
   descriptors_.emplace(*tree_, lane_.diag, clock_);
   if (gains_rights(server_.run)) child_->stop_gently();
 }

@@ -25,17 +25,18 @@ Reactor::~Reactor() = default;
 
 asio::io_context& Reactor::context() { return loop_->context; }
 
-void Reactor::run(Instant until) {
+bool Reactor::run(Instant until) {
   check_interrupt();
-  if (loop_->context.poll() > 0) return;
+  if (loop_->context.poll() > 0) return true;
   const Instant now = Clock::now();
-  if (until <= now) return;
+  if (until <= now) return false;
   // run_one_until() would round up to whole milliseconds.
   loop_->timer.expires_at(std::min(until, now + longest_sleep));
   loop_->timer.async_wait([](const asio::error_code& /*error*/) {});
-  loop_->context.run_one();
+  const std::size_t ran = loop_->context.run_one();
   loop_->timer.cancel();
-  loop_->context.poll();
+  // One of those handlers is the timer's.
+  return ran + loop_->context.poll() > 1;
 }
 
 struct Descriptor::Stream : asio::posix::stream_descriptor {

@@ -19,8 +19,8 @@ class Reactor {
   asio::io_context& context();
 
   /// Notes all that is ready, first waiting for something until `until` if that lies ahead. It may return
-  /// early. Throws Interrupted.
-  void run(Instant until);
+  /// early. False if nothing was. Throws Interrupted.
+  bool run(Instant until);
 
  private:
   struct Loop;

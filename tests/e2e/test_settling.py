@@ -1,5 +1,6 @@
 """When a step ends: nothing that --patient would have recorded is lost."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -184,3 +185,34 @@ def test_a_machine_without_the_clock_says_so_once(wireprobe, call, notice, waits
     assert (result.status, result.replies("a", 2)) == (0, [b"1"])
     assert result.err.count(notice + " (") - result.err.count("because " + notice) == 1
     assert f"waited for in {waits} of 3 steps" in result.err
+
+
+MANY = [{"conn": f"c{number}", "line": "say(b'.')"} for number in range(40)]
+POLLING = """
+import select
+while True:
+    for conn in select.select([listener, *peers], [], [])[0]:
+        peers.append(conn.accept()[0]) if conn is listener else exec(conn.recv(999).strip(), globals(), {'say': conn.send})
+"""
+
+
+@pytest.mark.parametrize(
+    "late",
+    [
+        "peers[3].send(b'late', socket.MSG_MORE)",
+        "socket.socket(fileno=os.dup(peers[3].fileno())).send(b'late', socket.MSG_MORE)",
+        "peers[3].setsockopt(6, socket.TCP_CORK, 1); r, w = os.pipe(); os.write(w, b'late'); os.splice(r, peers[3].fileno(), 4)",
+    ],
+    ids=["send", "dup", "splice"],
+)
+def test_bytes_held_for_one_of_many_connections_are_not_lost(wireprobe, late):
+    servers = {"a": puppet(f"listening = {POLLING!r}")}
+    result = play(wireprobe, *MANY, {"conn": "c39", "line": f"say(b'.'); {late}"}, servers=servers, idle="2s")
+    assert outline(result)[40:] == [(41, "c3", b"late", "open"), (41, "c39", b".", "open")]
+
+
+def test_a_pipe_to_the_outside_is_noticed_among_many_connections(wireprobe):
+    os.mkfifo(wireprobe.folder / "fifo")
+    servers = {"a": puppet(f"listening = {POLLING!r}")}
+    result = play(wireprobe, *MANY, "say(b'.'); os.open('fifo', os.O_RDWR)", servers=servers)
+    assert "waited for in 1 of 41 steps\n  1 because it has " in result.err

@@ -108,6 +108,7 @@ Instant SkippingClock::next_due() const {
 SkippingClock::Skip SkippingClock::skip(Instant until, std::uint64_t stops_before) {
   const std::lock_guard lock{mutex_};
   if (stops_ != stops_before) return Skip::refused;
+  server_.touched = {.all = !server_.follows_every_call};
   const Instant due = server_.next_due(false);
   const Nanos length = std::min(due, until) - server_.time.now();
   if (length > Nanos{}) server_.skip(length);
@@ -145,6 +146,31 @@ std::optional<Nanos> SkippingClock::socket_timeout(pid_t process, int number, in
   return server_.socket_timeouts.of(process, number, option, diag);
 }
 
+std::uint64_t SkippingClock::births_and_deaths() const {
+  const std::lock_guard lock{mutex_};
+  return server_.births_and_deaths;
+}
+
+void SkippingClock::follow_every_call() {
+  const std::lock_guard lock{mutex_};
+  server_.follows_every_call = true;
+}
+
+bool SkippingClock::begin_to_follow(pid_t thread, bool may_wake) {
+  const std::lock_guard lock{mutex_};
+  const auto found = server_.threads.find(thread);
+  if (!server_.follows_every_call || found == server_.threads.end() || found->second.is_followed)
+    return false;
+  server_.touched.all = true;
+  if (may_wake) nudge(found->second.process, thread);
+  return may_wake;
+}
+
+Touched SkippingClock::touched() const {
+  const std::lock_guard lock{mutex_};
+  return server_.touched;
+}
+
 bool SkippingClock::has_called_outside() const {
   const std::lock_guard lock{mutex_};
   return server_.contacts.any_in_this_probe;
@@ -158,6 +184,8 @@ bool SkippingClock::leads_outside(std::uint64_t socket) const {
 void SkippingClock::begin_probe() {
   const std::lock_guard lock{mutex_};
   server_.contacts.any_in_this_probe = false;
+  server_.follows_every_call = false;
+  server_.touched.all = true;
 }
 
 void SkippingClock::require_true() const {

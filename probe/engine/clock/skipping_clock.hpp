@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "probe/engine/clock/stops.hpp"
+#include "probe/engine/kernel/tree.hpp"
 #include "probe/engine/reactor.hpp"
 
 namespace wireprobe {
@@ -13,12 +14,12 @@ namespace wireprobe {
 ///
 /// A thread of its own traces all that the keeper starts, and learns each deadline. The lane's thread calls
 /// everything here. The two share one TracedServer, under a mutex.
-class SkippingClock {
+class SkippingClock : public TreeTracer {
  public:
   /// Traces a keeper's spawner (process/spawner.hpp). Throws Error if that is refused.
   SkippingClock(Reactor& reactor, pid_t spawner);
   /// Waits for the keeper to end, so close that first.
-  ~SkippingClock();
+  ~SkippingClock() override;
 
   /// Forgets the last server. The next one starts with its clock this far ahead.
   void reset(Nanos ahead);
@@ -43,11 +44,18 @@ class SkippingClock {
 
   enum class Standing { untraced, traced, in_timed_wait, stopped_by_signal };
   Standing standing_of(pid_t thread) const;
-  /// For Tree::AwaitsTracer.
-  bool is_about_to_handle(pid_t thread, char state) const;
+  bool is_about_to_handle(pid_t thread, char state) const override;
+  std::uint64_t births_and_deaths() const override;
   /// Takes over the timeout of a read in which a thread sleeps.
   void adopt_wait(pid_t thread, const Call& call, Nanos timeout);
   std::optional<Nanos> socket_timeout(pid_t process, int number, int option, SockDiag& diag) const;
+
+  /// For the rest of the probe, stops the server at every call, so that touched() can be less than all.
+  void follow_every_call();
+  /// For a thread that has run and now sleeps. True if it was not being followed, and has been woken for
+  /// that.
+  bool begin_to_follow(pid_t thread, bool may_wake);
+  Touched touched() const;
 
   /// Whether the server has been in touch with anything outside since begin_probe().
   bool has_called_outside() const;

@@ -34,6 +34,11 @@ bool has_handler(pid_t thread, int signal) {
   return (number_in<std::uint64_t>(field_of(status_of(thread), "SigCgt"), 16) >> (signal - 1) & 1) != 0;
 }
 
+void note_birth_or_death(TracedServer& server) {
+  ++server.births_and_deaths;
+  server.touched.all = true;
+}
+
 /// One stop of one thread.
 class Handling {
  public:
@@ -44,6 +49,8 @@ class Handling {
     const int event = status >> 16;
     const int signal = WSTOPSIG(status);
     thread_.stopped_by_signal = event == PTRACE_EVENT_STOP && signal != SIGTRAP;
+    if (event != 0 && event != PTRACE_EVENT_SECCOMP) note_birth_or_death(server_);
+    if (!std::exchange(thread_.is_followed, server_.follows_every_call)) server_.touched.all = true;
     try {
       if (event == PTRACE_EVENT_SECCOMP) on_report();
       if (event == PTRACE_EVENT_EXEC) on_exec();
@@ -58,7 +65,8 @@ class Handling {
     } else if (thread_.stopped_by_signal) {
       ::ptrace(PTRACE_LISTEN, tracee_.id, nullptr, nullptr);
     } else {
-      tracee_.resume(signal_to_deliver_, thread_.wait || thread_.on_return || thread_.is_opening);
+      tracee_.resume(signal_to_deliver_,
+                     thread_.wait || thread_.on_return || thread_.is_opening || thread_.is_followed);
     }
     return stop_;
   }
@@ -105,6 +113,7 @@ class Handling {
   }
 
   void on_call_boundary() {
+    server_.touched.note(tracee_);
     if (std::exchange(thread_.is_opening, false)) {
       stop_ = Stop::opened_a_socket;
     } else if (thread_.on_return) {
@@ -172,6 +181,7 @@ class Handling {
 
 Stop handle_stop(TracedServer& server, pid_t thread, int status, SockDiag& diag) {
   if (WIFSTOPPED(status)) return Handling{server, thread, diag}.run(status);
+  note_birth_or_death(server);
   server.forget(thread);
   let_go_if_parked(server);
   return Stop::other;

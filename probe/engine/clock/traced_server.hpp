@@ -9,6 +9,7 @@
 #include "probe/engine/clock/socket_timeouts.hpp"
 #include "probe/engine/clock/timed_wait.hpp"
 #include "probe/engine/clock/timerfds.hpp"
+#include "probe/engine/clock/touched.hpp"
 #include "probe/engine/clock/vdso.hpp"
 
 namespace wireprobe {
@@ -19,6 +20,7 @@ struct TracedThread {
   std::optional<TimedWait> wait_to_adopt;  ///< A read from a socket with a timeout, from its next nudge on.
   std::function<void(Tracee&)> on_return;  ///< From the call that it is in.
   bool is_opening = false;                 ///< It is in bind or listen.
+  bool is_followed = false;                ///< It stops at every call.
   bool stopped_by_signal = false;          ///< By the server's own SIGSTOP, and not for us.
   std::optional<int> parked_with_signal;   ///< It is kept stopped until its process is let go.
 };
@@ -40,6 +42,9 @@ struct TracedServer {
   SocketTimeouts socket_timeouts;
   Contacts contacts;
   MaybeDoubt untraceable;
+  std::uint64_t births_and_deaths = 0;  ///< Changes when a thread comes, goes or runs another program.
+  bool follows_every_call = false;
+  Touched touched;  ///< Since the last skip.
 
   Vdso& vdso_of(pid_t process);
   /// The first deadline. With `ours_only`, it leaves out waits that the kernel will end on time.

@@ -78,12 +78,21 @@ std::optional<std::string> ProcFile::read_link(int name) {
   return std::string(target.data(), size);
 }
 
-std::optional<std::size_t> ProcFile::count_subfolders() {
+std::optional<struct stat> ProcFile::status() {
   Fd temporary;
   const int fd = open(temporary);
   struct stat status{};
-  if (fd < 0 || ::fstat(fd, &status) != 0) return std::nullopt;
-  return status.st_nlink - 2;
+  return fd >= 0 && ::fstat(fd, &status) == 0 ? std::optional{status} : std::nullopt;
+}
+
+std::optional<std::size_t> ProcFile::count_subfolders() {
+  const auto found = status();
+  return found ? std::optional<std::size_t>{found->st_nlink - 2} : std::nullopt;
+}
+
+std::size_t ProcFile::size() {
+  const auto found = status();
+  return found ? found->st_size : 0;
 }
 
 std::vector<ProcFile> lists_of_children(pid_t process, pid_t second_thread) {

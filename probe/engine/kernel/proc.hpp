@@ -23,10 +23,13 @@ class ProcFile {
   std::optional<std::vector<int>> list();
   std::optional<std::string> read_link(int name);
   std::optional<std::size_t> count_subfolders();
+  /// Of /proc/PID/fd: how many descriptors there are. Before Linux 6.2, or on failure, 0.
+  std::size_t size();
 
   const std::string& path() const { return path_; }
 
  private:
+  std::optional<struct stat> status();
   /// The cached descriptor, or one that `temporary` then owns.
   int open(Fd& temporary);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <set>
 #include <vector>
 
@@ -31,18 +32,27 @@ struct Process {
   ProcFile tasks;
   ProcFile descriptors;
   std::vector<Thread> threads;
-  bool cleared = false;                ///< Its descriptors were found harmless, and it has not run since.
-  std::vector<std::uint64_t> sockets;  ///< Inodes, sorted.
+  bool has_run = true;                   ///< Set by the tree, and cleared by whoever has dealt with that.
+  bool is_settled = false;               ///< None of its descriptors can turn harmful unless it touches them.
+  std::vector<int> numbers;              ///< Of its descriptors, when they were last listed.
+  std::map<int, std::uint64_t> sockets;  ///< Inodes, by descriptor.
+};
+
+/// What a tree must know of one who traces its threads.
+class TreeTracer {
+ public:
+  virtual ~TreeTracer() = default;
+  /// Whether a thread in this state, 't' or 'Z', is only waiting for its tracer.
+  virtual bool is_about_to_handle(pid_t thread, char state) const = 0;
+  /// While this stays the same, the tree has the same threads.
+  virtual std::uint64_t births_and_deaths() const = 0;
 };
 
 /// All descendants of a keeper.
 class Tree {
  public:
-  /// Whether a thread in this state, 't' or 'Z', is about to be dealt with by our tracer.
-  using AwaitsTracer = std::function<bool(pid_t thread, char state)>;
-
-  /// `spawner` is the keeper's second thread, or 0.
-  Tree(pid_t keeper, pid_t spawner, AwaitsTracer awaits_tracer);
+  /// `spawner` is the keeper's second thread, or 0. `tracer` may be null.
+  Tree(pid_t keeper, pid_t spawner, const TreeTracer* tracer);
 
   /// Calls `inspect`, and gives its verdict only if every thread slept from before the call until after it.
   /// So what `inspect` saw was all true at one instant.
@@ -57,10 +67,13 @@ class Tree {
  private:
   MaybeDoubt mark();
   MaybeDoubt verify(bool& grew);
+  MaybeDoubt check_state(Process& process, Thread& thread, std::vector<pid_t>& zombies);
+  MaybeDoubt add_children(std::vector<pid_t> children, const std::vector<pid_t>& zombies, bool& grew);
 
   std::vector<ProcFile> keeper_children_;  ///< Of each of its threads.
-  AwaitsTracer awaits_tracer_;
-  std::vector<Process> processes_;  ///< Parents before their children.
+  const TreeTracer* tracer_;
+  std::optional<std::uint64_t> complete_at_;  ///< The tracer's count when we last knew every thread.
+  std::vector<Process> processes_;            ///< Parents before their children.
   std::set<pid_t> held_;
 };
 

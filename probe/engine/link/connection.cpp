@@ -20,7 +20,7 @@ bool Connection::write_some() {
   const auto count = link_->write(unwritten_);
   write_failed_ = !count;
   unwritten_.remove_prefix(count.value_or(0));
-  delivered_ = false;
+  resting_far_end_.reset();
   return count != 0;
 }
 
@@ -33,7 +33,7 @@ void Connection::act(Action action) {
     case Action::resume: paused_ = false; return;
     case Action::shutdown:
       link_->shutdown();
-      delivered_ = false;
+      resting_far_end_.reset();
       return;
     case Action::close: return close(false);
     case Action::reset: return close(true);
@@ -47,7 +47,7 @@ void Connection::act(Action action) {
 void Connection::start_tls(const Server& server) {
   if (closed_ || end_ != Ending::open) return;
   link_ = link_->start_tls(server);
-  delivered_ = false;
+  resting_far_end_.reset();
 }
 
 void Connection::dismiss(bool server_stays) {
@@ -58,7 +58,7 @@ void Connection::dismiss(bool server_stays) {
 void Connection::close(bool reset) {
   link_->close(reset);
   closed_ = true;
-  delivered_ = false;
+  resting_far_end_.reset();
   if (end_ == Ending::open) end_ = Ending::closed;
 }
 
@@ -72,7 +72,7 @@ Connection::Progress Connection::service(std::span<char> buffer) {
     const Link::Input input = link_->read(buffer);
     progress = {.woke = true, .moved = input.bytes || input.end};
     end_ = input.end.value_or(end_);
-    if (!progress.moved) delivered_ = false;  // TLS may have answered a record of the handshake.
+    if (!progress.moved) resting_far_end_.reset();  // TLS may have answered a record of the handshake.
     flooded_ = input.bytes && received.size() + input.bytes->size() > capture_limit;
     if (!input.alert.empty()) alert = input.alert;
     if (!input.remark.empty() && std::ranges::count(remarks, input.remark) == 0)
@@ -92,12 +92,8 @@ FarEnd Connection::far_end(SockDiag& diag) {
   if (far_end_gone_) return {.gone = true};
   const FarEnd far = link_->far_end(diag);
   far_end_gone_ = far.gone && end_ != Ending::open;
+  resting_far_end_ = far.inode != 0 && far.delivered && far.flushed ? std::optional{far.inode} : std::nullopt;
   return far;
-}
-
-bool Connection::is_delivered(SockDiag& diag) {
-  delivered_ = delivered_ || far_end(diag).delivered;
-  return delivered_;
 }
 
 }  // namespace wireprobe

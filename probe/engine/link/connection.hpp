@@ -38,8 +38,8 @@ class Connection {
   Progress service(std::span<char> buffer);
 
   FarEnd far_end(SockDiag& diag);
-  /// Whether all that we did has reached the server's socket. Costs nothing once it has.
-  bool is_delivered(SockDiag& diag);
+  /// The inode of the far end, if that had nothing on its way when last asked and we have done nothing since.
+  std::optional<std::uint64_t> resting_far_end() const { return resting_far_end_; }
 
   bool is_unread() { return link_ && link_->is_unread(); }
   bool is_reading() const { return end_ == Ending::open && !paused_ && !flooded_; }
@@ -63,7 +63,7 @@ class Connection {
   bool paused_ = false;
   bool flooded_ = false;
   bool write_failed_ = false;
-  bool delivered_ = false;
+  std::optional<std::uint64_t> resting_far_end_;
   bool far_end_gone_;
 };
 

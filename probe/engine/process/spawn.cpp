@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <csignal>
+#include <filesystem>
 
+#include "probe/engine/process/plain_command.hpp"
 #include "probe/engine/shell_command.hpp"
 
 namespace wireprobe {
@@ -59,11 +61,22 @@ pid_t spawn_shell(const std::string& command, const Launch& launch, std::span<co
   posix_spawnattr_setsigdefault(&attributes, &signals);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
-  std::vector<std::string> arguments{"sh", "-c", with_exec(command)};
-  std::vector<std::string> variables = environment(launch.env);
+  const std::string line = with_exec(command);
   pid_t pid = 0;
-  const int error = posix_spawn(&pid, "/bin/sh", &actions, &attributes, pointers_to(arguments).data(),
-                                pointers_to(variables).data());
+  const auto spawn = [&](const char* program, std::vector<std::string> arguments, const Values& values) {
+    std::vector<std::string> variables = environment(values);
+    return posix_spawnp(&pid, program, &actions, &attributes, pointers_to(arguments).data(),
+                        pointers_to(variables).data());
+  };
+  int error = ENOENT;
+  if (const auto words = plain_words(line, launch.env); words && !launch.env.contains("PATH")) {
+    Values values = launch.env;
+    std::error_code unknown;
+    if (!launch.folder.empty()) values["PWD"] = std::filesystem::canonical(launch.folder, unknown);
+    error = spawn(words->front().c_str(), *words, values);
+  }
+  // Where the program cannot be started, the shell says why in the usual words.
+  if (error != 0) error = spawn("/bin/sh", {"sh", "-c", line}, launch.env);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   return error == 0 ? pid : -error;

@@ -36,37 +36,72 @@ bool is_idle_ring(std::string_view info) {
 
 }  // namespace
 
+void DescriptorCheck::begin_look(Touched touched) {
+  touched_ = std::move(touched);
+  if (touched_.all) return;
+  for (const Process& process : tree_.processes()) {
+    for (const int number : touched_.in(process.id)) {
+      if (process.sockets.contains(number)) touched_sockets_.insert(process.sockets.at(number));
+    }
+  }
+}
+
 MaybeDoubt DescriptorCheck::check() {
   sockets_.forget_peers();
   for (Process& process : tree_.processes()) {
-    if (process.cleared) continue;
-    process.cleared = true;
-    if (auto doubt = check_process(process)) {
-      process.cleared = false;
+    if (process.is_settled && !process.has_run) continue;
+    const bool knows_the_rest = std::exchange(process.is_settled, true) && !touched_.all;
+    process.has_run = false;
+    if (auto doubt = knows_the_rest ? check_touched(process) : check_all(process)) {
+      process.is_settled = false;
       return doubt;
     }
   }
   return sockets_.check_peers(tree_);
 }
 
-MaybeDoubt DescriptorCheck::check_process(Process& process) {
-  process.sockets.clear();
-  const auto numbers = process.descriptors.list();
-  if (!numbers) return process.threads.front().state() == 'Z' ? MaybeDoubt{} : not_inspectable();
-  for (const int number : *numbers) {
+MaybeDoubt DescriptorCheck::check_touched(Process& process) {
+  for (const int number : touched_.in(process.id)) {
+    process.sockets.erase(number);
     const auto target = process.descriptors.read_link(number);
-    if (!target) return is_gone() ? still_running() : not_inspectable();
-    if (const auto socket = socket_named(*target)) {
-      process.sockets.push_back(*socket);
-      if (auto doubt = sockets_.check(process.id, number, *socket)) return doubt;
-      process.cleared = process.cleared && sockets_.is_settled(*socket);
-    } else if (passive_.contains(*target) || is_passive(process.id, number, *target)) {
-      passive_.insert(*target);
-    } else if (auto doubt = check_special(process.id, number, *target)) {
-      return doubt;
-    }
+    if (!target && !is_gone()) return not_inspectable();
+    if (auto doubt = target ? check_one(process, number, *target) : std::nullopt) return doubt;
   }
-  std::ranges::sort(process.sockets);
+  return std::nullopt;
+}
+
+MaybeDoubt DescriptorCheck::check_all(Process& process) {
+  // If there are as many as before and all of those are still there, there is no other.
+  const bool may_be_the_same =
+      !process.numbers.empty() && process.descriptors.size() == process.numbers.size();
+  if (!may_be_the_same) {
+    auto numbers = process.descriptors.list();
+    if (!numbers) return process.threads.front().state() == 'Z' ? MaybeDoubt{} : not_inspectable();
+    process.numbers = std::move(*numbers);
+  }
+  process.sockets.clear();
+  for (const int number : process.numbers) {
+    const auto target = process.descriptors.read_link(number);
+    if (!target) {
+      const Doubt doubt = is_gone() ? still_running() : not_inspectable();
+      process.numbers.clear();
+      return may_be_the_same ? check_all(process) : doubt;
+    }
+    if (auto doubt = check_one(process, number, *target)) return doubt;
+  }
+  return std::nullopt;
+}
+
+MaybeDoubt DescriptorCheck::check_one(Process& process, int number, const std::string& target) {
+  if (const auto socket = socket_named(target)) {
+    process.sockets[number] = *socket;
+    auto doubt = sockets_.check(process.id, number, *socket);
+    process.is_settled = process.is_settled && sockets_.is_settled(*socket);
+    return doubt;
+  }
+  if (!passive_.contains(target) && !is_passive(process.id, number, target))
+    return check_special(process.id, number, target);
+  passive_.insert(target);
   return std::nullopt;
 }
 

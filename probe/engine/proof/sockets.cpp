@@ -71,7 +71,8 @@ MaybeDoubt SocketCheck::check_unix(std::uint64_t inode) {
 MaybeDoubt SocketCheck::check_peers(Tree& tree) {
   for (const NeededPeer& needed : needed_peers_) {
     const auto holds = [&](const Process& process) {
-      return std::ranges::binary_search(process.sockets, needed.peer);
+      return std::ranges::any_of(process.sockets,
+                                 [&](const auto& held) { return held.second == needed.peer; });
     };
     if (std::ranges::none_of(tree.processes(), holds)) return outside_contact();
     trust(needed.settles);

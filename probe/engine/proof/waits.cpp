@@ -44,6 +44,7 @@ MaybeDoubt check_wait(pid_t process, Thread& thread, SkippingClock* clock, SockD
   const WaitingCall* wait = as_wait(call);
   if (wait == nullptr)
     return Doubt{"a thread is in system call " + std::to_string(call.number) + ", which may return"};
+  if (clock != nullptr && clock->begin_to_follow(thread.id, wait->form != Form::send)) return still_running();
   if (wait->form == Form::receive || wait->form == Form::send) {
     return check_transfer(thread.id, process, call, wait->form, clock, diag);
   }

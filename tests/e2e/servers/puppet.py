@@ -66,7 +66,7 @@ if TRANSPORT == "stdio":
     for request in sys.stdin:
         exec(request.strip(), state, {"say": lambda data: os.write(1, data)})
     sys.exit(0)
-listener = listen()
+listener = state["listener"] = listen()
 exec(state.get("listening", ""), state)
 while TRANSPORT == "udp":
     request, peer = listener.recvfrom(65536)
