@@ -14,6 +14,7 @@ from comparisons import (
     accept,
     api,
     clock,
+    clock,
     diff,
     example,
     fuzz,
@@ -31,6 +32,7 @@ COMPARISONS = {
     for module in (
         clock,
         redis,
+        clock,
         released,
         example,
         api,

@@ -1,4 +1,4 @@
-"""Two Redis servers, whose timers mean that every step must be waited for, against the baseline."""
+"""Two Redis servers, whose timers never stop, against the baseline."""
 
 from collections.abc import Iterator
 

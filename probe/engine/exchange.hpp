@@ -42,6 +42,9 @@ class Exchange {
   /// Gives up once it has really waited for `patience`.
   void listen_for(Duration duration, std::optional<Duration> patience = std::nullopt);
 
+  /// False only if the last listening has shown that nothing can come before then.
+  bool may_stir_before(Instant time) const { return !skipped_all_ || instance_.next_due() <= time; }
+
   /// Closes every connection, and lets a server that will be reused deal with that.
   void leave();
 

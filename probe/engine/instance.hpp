@@ -53,6 +53,8 @@ class Instance {
   Nanos skipped() const { return clock_ != nullptr ? clock_->offset() : cut_short_; }
   Nanos head_start() const { return head_start_; }
   Instant now() const { return Clock::now() + skipped(); }
+  /// The first of its deadlines that we hold.
+  Instant next_due() const { return clock_ != nullptr ? clock_->next_due() : never; }
   WallTime wall_time() const;
   void begin_probe();
   /// For `look_at_links`.

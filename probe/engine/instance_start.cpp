@@ -146,8 +146,8 @@ void Instance::await_listener(Duration startup) {
       lane_.rest();
       // With `stop`, the work may be going on elsewhere, as after `docker run -d`.
       stuck = server_.stop.empty() && !listener && !prove_asleep([] { return MaybeDoubt{}; }) &&
-              (clock_ == nullptr ||
-               (clock_->next_due() > deadline + skipped() && clock_->stops() == stops_before_proof_));
+              next_due() > deadline + skipped() &&
+              (clock_ == nullptr || clock_->stops() == stops_before_proof_);
     }
     const std::size_t logged = child_->log().size();
     attend(stuck ? now : next_look(launched_, looks_per_doubling));

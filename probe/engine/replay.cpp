@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "probe/engine/late_answers.hpp"
 #include "probe/engine/message_end.hpp"
-#include "probe/engine/recorder.hpp"
 #include "probe/engine/run_command.hpp"
 #include "probe/model/regex.hpp"
 
@@ -87,7 +87,7 @@ class Replay {
     } else if (!instance_.has_clock()) {
       ++result_.hurried_steps;
     }
-    if (index + 1 == probe_.steps.size() && !own.timeout) await_owed_answers();
+    if (index + 1 == probe_.steps.size() && !own.timeout) listen_on(step);
     own.unmet = client_.finish(index, recorder_.heard(step));
     recorder_.record(own);
   }
@@ -133,7 +133,7 @@ class Replay {
 
   void send(const Step& step, std::size_t index, Instant& deadline, Entry& entry) {
     Connection& own = exchange_.connections()[index];
-    const Bytes bytes = client_.bytes_of(entry.step);
+    const Bytes& bytes = last_sent_ = client_.bytes_of(entry.step);
     entry.sent =
         sent_if_computed(step, probe_.settings.eol, bytes, instance_.mask(), recorder_.transcript.widths);
     deadline = deadline_from_now();  // A `command` may have taken its time.
@@ -154,34 +154,11 @@ class Replay {
     if (step.then) own.act(*step.then);
   }
 
-  /// The longest that any connection should still be listened to.
-  Duration patience() {
-    Duration longest{};
-    for (std::size_t index = 0; index < exchange_.connections().size(); ++index) {
-      if (!exchange_.connections()[index].is_reading()) continue;
-      longest = std::max(longest, recorder_.owed(index).patience(probe_.settings.timeout));
+  void listen_on(const Step& last) {
+    await_owed_answers(exchange_, recorder_, probe_.settings.timeout);
+    if (last.action == Action::send && wants_answer(last)) {
+      await_rest_of_reply(exchange_, recorder_, probe_.settings, recorder_.index_of(last.conn), last_sent_);
     }
-    return longest;
-  }
-
-  /// Silence is not agreement: listens on for the requests that have had no answer.
-  void await_owed_answers() {
-    if (patience() == 0ms) return;
-    recorder_.expect_late_answers();
-    // What the others bring in that time would be missing from the capture of a prompter server.
-    std::vector<Connection*> set_aside;
-    for (bool has_come = true; has_come && patience() > 0ms;) {
-      for (std::size_t index = 0; index < exchange_.connections().size(); ++index) {
-        Connection& connection = exchange_.connections()[index];
-        if (!connection.is_reading() || recorder_.owed(index).count() > 0) continue;
-        set_aside.emplace_back(&connection)->act(Action::pause);
-      }
-      const State end =
-          exchange_.listen(exchange_.now() + patience(), [&] { return exchange_.has_arrivals(); });
-      has_come = end == State::quiet;
-      recorder_.note_answers();
-    }
-    for (Connection* connection : set_aside) connection->act(Action::resume);
   }
 
   Instance& instance_;
@@ -190,6 +167,7 @@ class Replay {
   Exchange exchange_;
   Recorder recorder_;
   Client client_;
+  Bytes last_sent_;
   Replayed result_;
 };
 

@@ -150,6 +150,26 @@ def test_answers_that_lag_behind_their_requests_all_arrive(wireprobe, options):
     assert all("after_ms" in entry for entry in result.entries("a") if entry["hex"])
 
 
+def http_server(*chunks):
+    """It sends the head of a chunked response, and then each chunk a second after the last."""
+    head = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
+    greeting = (
+        f"conn.recv(99); say({head}); [(time.sleep(1), conn.send(x)) for conn in peers for x in {chunks}]"
+    )
+    return {"a": puppet(f"greeting = {greeting!r}")}
+
+
+@BOTH_WAYS
+def test_the_rest_of_a_last_reply_is_listened_for(wireprobe, options):
+    result = play(wireprobe, {"http": "GET /"}, servers=http_server(b"1\r\na\r\n0\r\n\r\n"), options=options)
+    assert result.replies("a")[0].endswith(b"\r\n\r\n1\r\na\r\n0\r\n\r\n")
+
+
+def test_a_last_reply_that_never_finishes_stays_as_it_was(wireprobe):
+    result = play(wireprobe, {"http": "GET /"}, servers=http_server(*[b"1\r\na\r\n"] * 20))
+    assert (result.status, result.replies("a")[0][-11:]) == (0, b"chunked\r\n\r\n")
+
+
 def test_an_answer_that_waits_for_the_next_request_is_not_put_down_to_a_timer(wireprobe):
     result = play(wireprobe, "pass", "say(b'12')")
     assert [entry.get("after_ms") for entry in result.entries("a")] == [None, None]

@@ -1,3 +1,5 @@
+#include "probe/engine/late_answers.hpp"
+
 #include <gtest/gtest.h>
 
 #include "probe/engine/message_end.hpp"
@@ -36,6 +38,33 @@ TEST(OwedAnswers, ALateAnswerSettlesOneAndTellsHowLongTheNextMayTake) {
   EXPECT_EQ(owed.patience(1s), 1s);
   owed.note_answer(at(1200ms), true);
   EXPECT_EQ(owed.count(), 0U);
+}
+
+TEST(Unfinished, IsWhatTheProtocolSaysMustGoOn) {
+  const Bytes get = "GET / HTTP/1.1\r\nHost: t\r\n\r\n";
+  const Bytes counted = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n";
+  const Bytes chunked = "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\na\r\n";
+  const Bytes call = R"({"jsonrpc":"2.0","id":1,"method":"m"})"
+                     "\n";
+  const Bytes progress = R"({"jsonrpc":"2.0","method":"progress"})"
+                         "\n";
+  const std::tuple<Bytes, Bytes, Bytes> cases[] = {
+      {get, counted, "ok"},
+      {get, chunked, "0\r\n\r\n"},
+      {get, "HTTP/1.1 100 Continue\r\n\r\n", counted + "ok"},
+      {get + get, counted + "ok", counted + "ok"},
+      {call, progress,
+       R"({"jsonrpc":"2.0","id":1,"result":1})"
+       "\n"},
+      {"*1\r\n$4\r\nPING\r\n*1\r\n$4\r\nPING\r\n", "+PONG\r\n", "+PONG\r\n"}};
+  for (const auto& [request, start, rest] : cases) {
+    EXPECT_TRUE(is_unfinished(request, start, "")) << start;
+    EXPECT_FALSE(is_unfinished(request, start + rest, "")) << start;
+  }
+  EXPECT_FALSE(is_unfinished("HEAD / HTTP/1.1\r\nHost: t\r\n\r\n", counted, ""));
+  EXPECT_FALSE(is_unfinished("hello\r\n", "login: ", ""));
+  EXPECT_FALSE(is_unfinished("{\"a\":1}\n", "{\"b\":2}\n", "json"));
+  EXPECT_FALSE(is_unfinished("\x01\x02", "\x03", ""));
 }
 
 std::string_view cut(std::string_view bytes, std::string_view match, std::vector<std::size_t> reads,
