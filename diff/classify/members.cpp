@@ -50,10 +50,7 @@ void FieldWalk::compare_members(const Fields& parents) {
   for (const Fields& member : members) {
     const Node& node = *std::ranges::find_if(member, is_present)->node;
     const auto cause_of = [&](std::size_t parent) {
-      const Field& field = parents[parent];
-      return only_follows(node.follows)
-                 ? cause_key(node.follows, *field.message, *judge_.site().samples[field.sample].entry)
-                 : Bytes();
+      return cause_key(node.follows, *parents[parent].message);
     };
     std::vector<std::vector<std::size_t>> parted;
     for (const auto& cohort : cohorts) {

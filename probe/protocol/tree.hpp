@@ -49,8 +49,15 @@ struct Node {
     opaque,
     ignored,  ///< All of it is matched by `ignore: bytes`.
   };
-  /// What else must be alike before a difference in a node is a finding of its own. See cause_key().
-  enum class Cause : char { none, body, coding, page, framing, ending };
+  /// What else must be alike before a difference in a node is a finding of its own.
+  enum class Cause : char {
+    none,
+    body,     ///< The content, as for the bytes that it is compressed into.
+    coding,   ///< The content as compressed, as for the sizes of its chunks.
+    page,     ///< The error page, as for its Content-Type.
+    framing,  ///< Whether there is a Content-Length, as for Transfer-Encoding.
+    ending,   ///< Whether the connection closes, as for the header Connection.
+  };
   enum class Role : char {
     none,
     command,  ///< What a request asks for: a method, a verb.

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "probe/model/ascii.hpp"
-#include "probe/model/regex.hpp"
 #include "probe/model/text.hpp"
 #include "probe/protocol/http/url.hpp"
 #include "probe/protocol/json/syntax.hpp"
@@ -41,23 +40,6 @@ bool is_decimal(std::string_view text) {
 std::size_t mix(std::size_t seed, std::size_t value) {
   seed = (seed ^ value) * 0x9e3779b97f4a7c15;
   return seed ^ seed >> 29;
-}
-
-const Regex& timestamp_pattern() {
-  static const Regex pattern(
-      R"(\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? +)?)"
-      R"((?:\d{1,2}[ /-][A-Z][a-z]{2}[ /-]\d{2,4}|[A-Z][a-z]{2} +\d{1,2}|\d{4}[/-]\d\d[/-]\d\d))"
-      R"([ T:]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d| GMT| UTC)?(?: 20\d\d\b)?)");
-  return pattern;
-}
-
-/// Without its numbers and ids, so that a page with a clock in it is still one page.
-Bytes wording_of(std::string_view page) {
-  Bytes wording;
-  for (const Span word : cut_into_words(page)) {
-    if (std::ranges::all_of(word.of(page), is_letter)) wording += word.of(page);
-  }
-  return wording;
 }
 
 }  // namespace
@@ -147,15 +129,15 @@ std::size_t value_hash(const Node& node) {
   return mix(own, all);
 }
 
-Bytes cause_key(Node::Cause cause, const Message& message, const Entry& entry) {
+Bytes cause_key(Node::Cause cause, const Message& message) {
   const auto content = [](const Source* body) { return body != nullptr ? body->bytes() : ""; };
   switch (cause) {
-    case Node::Cause::none: return {};
     case Node::Cause::body: return brief(content(message.body));
     case Node::Cause::coding: return brief(content(message.coded_body));
-    case Node::Cause::page: return wording_of(content(message.body).substr(0, 4096));
     case Node::Cause::framing: return message.states_length ? "length" : "";
-    case Node::Cause::ending: return entry.end == Ending::open ? "open" : "";
+    case Node::Cause::none:
+    case Node::Cause::page:
+    case Node::Cause::ending: break;
   }
   return {};
 }
@@ -168,30 +150,5 @@ Bytes gap_subject(const Gap& gap, const Message& message) {
   }
   return {};
 }
-
-std::vector<Span> cut_into_words(std::string_view text) {
-  const auto divides = [](char byte) {
-    return is_space(byte) || std::string_view(",;\"'<>=(){}[]&|").find(byte) != Bytes::npos;
-  };
-  std::vector<Span> pieces;
-  auto timestamp = timestamp_pattern().search(text);
-  for (std::size_t at = 0;;) {
-    const std::size_t begin = at;
-    while (at < text.size() && !divides(text[at])) {
-      if (timestamp && timestamp->whole.begin == at) {
-        at = timestamp->whole.end;
-        timestamp = timestamp_pattern().search(text, at);
-      } else {
-        ++at;
-      }
-    }
-    pieces.push_back({begin, at});
-    if (at == text.size()) return pieces;
-    while (at < text.size() && divides(text[at])) ++at;
-    pieces.push_back({pieces.back().end, at});
-  }
-}
-
-bool is_timestamp(std::string_view word) { return timestamp_pattern().search(word).has_value(); }
 
 }  // namespace wireprobe

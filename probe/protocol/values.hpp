@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "probe/protocol/tree.hpp"
 
 namespace wireprobe {
@@ -30,16 +28,10 @@ Bytes number_key(std::string_view text);
 /// Equal for nodes that differ only in spelling, in style or in what a preset hides.
 std::size_t value_hash(const Node& node);
 
-/// Equal for two replies that are alike in what a node follows from. `entry` holds the message.
-Bytes cause_key(Node::Cause cause, const Message& message, const Entry& entry);
+/// Equal for two replies that are alike in a cause that lies within them: body, coding or framing.
+Bytes cause_key(Node::Cause cause, const Message& message);
 
 /// What a difference in a gap is about: "JSON spacing", "HTTP line ends".
 Bytes gap_subject(const Gap& gap, const Message& message);
-
-/// Cuts text into words and what lies between them, in turn, starting and ending with a word, which may be
-/// empty. A date with its time is one word.
-std::vector<Span> cut_into_words(std::string_view text);
-
-bool is_timestamp(std::string_view word);
 
 }  // namespace wireprobe

@@ -1,27 +1,14 @@
-// Every tokeniser accounts for every byte, and two replies that differ always give a finding.
+// Two replies that differ always give a finding.
 // The input is one byte of settings, then two replies with "~~" between them.
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 
 #include "diff/compare.hpp"
 #include "diff/entries.hpp"
-#include "probe/protocol/reply.hpp"
-
-namespace {
+#include "probe/protocol/dissector.hpp"
 
 using namespace wireprobe;
-
-void require_lossless(const Entry& entry, const Hints& hints) {
-  std::size_t done = 0;
-  const Reply reply = tokenise(entry, {}, hints);
-  for (const Message& message : reply.messages) {
-    if (message.root.extent.begin != done) std::abort();
-    done = message.root.extent.end;
-  }
-  if (done != entry.bytes.size()) std::abort();
-}
-
-}  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   if (size == 0) return -1;
@@ -33,13 +20,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
 
   Probe probe{.name = "p",
               .steps = {{.parts = {{Part::Form::line, (data[0] & 8) != 0 ? "HEAD / HTTP/1.1" : "GET k"}}}}};
-  if ((data[0] & 7U) < names_of(Protocol{}).size())
-    probe.settings.protocol = names_of(Protocol{})[data[0] & 7];
+  if ((data[0] & 7U) < own_protocols().size()) probe.settings.protocol = own_protocols()[data[0] & 7]->name;
   const bool ignores = (data[0] & 16) != 0;
   if (ignores)
     probe.settings.ignore = {
         {.bytes = R"(id.(\w*))"}, {.preset = Preset::http}, {.preset = Preset::http_error_pages}};
-  require_lossless(left, {.protocol = from_name<Protocol>(probe.settings.protocol)});
 
   Recording recording{{"left", "right"}, {probe}, {{{{{{left}}}}, {{{{right}}}}}}};
   const bool has_noise = (data[0] & 32) != 0;

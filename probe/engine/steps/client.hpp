@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "probe/engine/command.hpp"
-#include "probe/engine/steps/cookie_jar.hpp"
 #include "probe/engine/steps/reply_reader.hpp"
 #include "probe/model/probe.hpp"
 #include "probe/model/server.hpp"
+#include "probe/protocol/http/cookie_jar.hpp"
 
 namespace wireprobe {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "probe/protocol/json.hpp"
+#include "probe/protocol/json/syntax.hpp"
 
 namespace wireprobe {
 namespace {

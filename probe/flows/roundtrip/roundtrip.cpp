@@ -8,7 +8,7 @@
 #include "probe/flows/roundtrip/equality.hpp"
 #include "probe/flows/roundtrip/search.hpp"
 #include "probe/model/parallel.hpp"
-#include "probe/protocol/json.hpp"
+#include "probe/protocol/json/syntax.hpp"
 #include "probe/report/verdicts.hpp"
 
 namespace wireprobe {

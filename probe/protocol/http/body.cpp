@@ -35,7 +35,7 @@ bool has_json_lines(const BodyFormat& format) {
 }
 
 /// The compressed bytes, to be compared where the content is equal. The time in a gzip header is apart, as a
-/// number, since many servers put the clock there.
+/// number, since many servers put the clock there. It counts only where the other bytes are equal too.
 Node coding_node(const Reader& coded, Compression compression) {
   constexpr Span gzip_time{4, 8};
   const Span all = coded.source.all();
@@ -47,6 +47,7 @@ Node coding_node(const Reader& coded, Compression compression) {
   node.children.emplace_back(rest.node(Form::text, rest.source.all(), {}, Kind::encoding)).meaning =
       meaning_of(std::nullopt, fmt::format("{}, hash {}", count_of(all.size(), "byte"),
                                            stable_hash(rest.bytes).substr(0, 6)));
+  node.children[0].leads = true;
   if (!has_time) return node;
   std::uint32_t seconds = 0;
   for (std::size_t at = gzip_time.end; at > gzip_time.begin; --at) {

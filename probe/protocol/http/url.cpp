@@ -55,6 +55,12 @@ Bytes encode_form_text(std::string_view value) {
   return text;
 }
 
+std::string_view url_path(std::string_view url) {
+  url = url.substr(0, url.find_first_of("?#"));
+  if (!url.starts_with('/')) url.remove_prefix(origin_size(url));
+  return url.starts_with('/') ? url : "/";
+}
+
 void open_form(const Reader& reader, Node& leaf) {
   if (!reader.spend(std::ranges::count(leaf.raw(), '&') + 1)) return;
   const std::string_view bytes = reader.bytes.substr(0, leaf.span.end);

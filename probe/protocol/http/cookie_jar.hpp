@@ -28,7 +28,7 @@ class CookieJar {
     Bytes path;
   };
 
-  void store(std::string_view header, std::string_view request_path, std::string_view date);
+  void store(const Node& header, std::string_view request_path, std::string_view date);
 
   std::vector<Cookie> cookies_;  ///< The oldest first.
 };

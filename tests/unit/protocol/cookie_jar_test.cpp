@@ -1,4 +1,4 @@
-#include "probe/engine/steps/cookie_jar.hpp"
+#include "probe/protocol/http/cookie_jar.hpp"
 
 #include <gtest/gtest.h>
 
