@@ -8,7 +8,7 @@
 #include "probe/cli/project.hpp"
 #include "probe/engine/interrupt.hpp"
 #include "probe/flows/examine.hpp"
-#include "probe/flows/fuzz/harvest.hpp"
+#include "probe/flows/fuzz/results/results.hpp"
 #include "probe/flows/fuzz/search.hpp"
 #include "probe/script/script.hpp"
 #include "probe/store/files.hpp"
@@ -35,23 +35,21 @@ void check_request(const Options& options, const Script& script) {
   refuse_overwrite(options.output, options.force);
 }
 
-SearchOptions search_options(const Options& options) {
-  return {.seed = options.seed,
+SearchOptions search_options(const Options& options, const ResultOptions& shared) {
+  return {.schedule = {options.seed, options.shard.index, options.shard.count},
           .cases = options.cases || options.time ? options.cases : default_cases,
           .time = options.time,
-          .shard = options.shard.index,
-          .shards = options.shard.count,
-          .patient = options.patient};
+          .patient = options.patient,
+          .only_in = options.in,
+          .accepted = shared.accepted,
+          .secrets = shared.secrets};
 }
 
 std::string progress_line(const Search& search, std::size_t done, std::size_t total) {
   const std::size_t cases =
       search.cases_done() + search.cases_running() * done / std::max<std::size_t>(total, 1);
-  const Search::Stage stage = search.stage();
-  return fmt::format("{}, {} kept{}", count_of(cases, "case"), search.discoveries().size(),
-                     stage == Search::Stage::confirming  ? ", confirming"
-                     : stage == Search::Stage::shrinking ? ", shrinking"
-                                                         : "");
+  return fmt::format("{}, {} kept{}", count_of(cases, "case"), search.ledger().kept().size(),
+                     search.suspects_running() > 0 ? ", confirming and shrinking" : "");
 }
 
 void save(const Options& options, Script script, std::vector<Probe> probes) {
@@ -65,22 +63,41 @@ void save(const Options& options, Script script, std::vector<Probe> probes) {
                           fmt::format("Found by wireprobe fuzz {} --seed {}", source, options.seed)));
 }
 
-void add_notes(Report& report, const Options& options, const Search& search, bool interrupted) {
+void add_notes(Report& report, const Options& options, const Search& search) {
   std::vector<std::string>& notes = report.notes;
-  if (search.refuted() > 0) {
+  const Ledger& ledger = search.ledger();
+  if (ledger.accepted_seen() > 0) {
+    notes.push_back(
+        fmt::format("Left out {} that accepted.yaml holds.", count_of(ledger.accepted_seen(), "difference")));
+  }
+  if (ledger.refuted() > 0) {
     notes.push_back(fmt::format("{} on reused servers did not recur on fresh ones.",
-                                count_of(search.refuted(), "difference")));
+                                count_of(ledger.refuted(), "difference")));
   }
-  if (search.unchecked() > 0) {
+  const std::size_t unchecked = ledger.waiting() + search.suspects_running();
+  if (unchecked > 0) {
     notes.push_back(fmt::format("{} looked new, but the search ended before fresh servers could confirm it.",
-                                count_of(search.unchecked(), "more case")));
+                                count_of(unchecked, "more case")));
   }
-  const std::string kept = count_of(report.recording.probes.size(), "probe");
-  notes.push_back(fmt::format("{} {} with seed {}. {}", interrupted ? "Interrupted after" : "Ran",
+  if (options.verbose) {
+    notes.push_back(fmt::format("Searching took {:.0f}% of the time.", 100 * search.share_of_searching()));
+  }
+  const std::size_t kept = report.recording.probes.size();
+  notes.push_back(fmt::format("{} {} with seed {}.{}", interrupt_signal() != 0 ? "Interrupted after" : "Ran",
                               count_of(search.cases_done(), "case"), options.seed,
-                              !options.output.empty() ? fmt::format("Wrote {} to {}.", kept, options.output)
-                              : report.recording.probes.empty() ? "The servers agreed on all."
-                                                                : "Pass -o FILE to keep the probes."));
+                              !options.output.empty()
+                                  ? fmt::format(" Wrote {} to {}.", count_of(kept, "probe"), options.output)
+                              : kept > 0 ? " Pass -o FILE to keep the probes."
+                                         : ""));
+}
+
+/// Why the search shows nothing, if it could not have shown anything.
+std::optional<std::string> futility_of(const Search& search) {
+  if (search.cases_done() == 0 && search.ran_out_of_time())
+    return "--time was over before the first cases had run";
+  if (search.cases_done() == 0 || search.lab().heard_anything() || !search.ledger().kept().empty())
+    return std::nullopt;
+  return "no server sent a single byte, so nothing was compared";
 }
 
 int fuzz(const Options& options) {
@@ -92,32 +109,28 @@ int fuzz(const Options& options) {
   settings.on_progress = [&](std::size_t done, std::size_t total) {
     show_progress(progress_line(*search, done, total));
   };
+  ResultOptions shared{.reference = script.reference,
+                       .accepted = compare_options(options, script).accepted,
+                       .secrets = settings.secrets};
   Engine engine(std::move(settings));
   std::vector<Server> servers = script.servers;
   std::vector<Trouble> trouble = build_servers(engine, servers);
-  search.emplace(engine, servers, script.probes, search_options(options));
-
-  const CompareOptions comparing{.partial = true};
-  const auto gather = [&] {
-    return harvest(search->discoveries(), search->lab().names(), script.reference, comparing);
-  };
-  bool interrupted = false;
+  search.emplace(engine, servers, script.probes, search_options(options, shared));
+  const Lab& lab = search->lab();
+  shared.servers = lab.names();
   try {
     search->run([&] {
-      if (!options.output.empty()) save(options, script, gather().recording.probes);
+      if (!options.output.empty())
+        save(options, script, results_of(search->ledger().kept(), shared).recording.probes);
     });
   } catch (const Interrupted&) {
-    if (search->cases_done() == 0) throw;
-    interrupted = true;
+    if (search->cases_done() == 0 && interrupt_signal() != 0) throw;
   }
 
-  Harvest found = gather();
-  const Lab& lab = search->lab();
+  FuzzResults found = results_of(search->ledger().kept(), shared);
   trouble.insert(trouble.end(), lab.trouble().begin(), lab.trouble().end());
-  if (trouble.empty() && search->cases_done() > 0 && found.comparison.findings.empty() &&
-      !lab.heard_anything()) {
-    trouble.push_back({"", "no server sent a single byte, so nothing was compared"});
-  }
+  if (const auto futility = futility_of(*search); futility && trouble.empty())
+    trouble.push_back({"", *futility});
   found.recording.trouble = std::move(trouble);
   // A search that could not start must not wipe out what an earlier one found.
   const bool has_result = !found.recording.probes.empty() || found.recording.trouble.empty();
@@ -125,9 +138,10 @@ int fuzz(const Options& options) {
 
   Report report = start_report(options, script, std::move(found.recording));
   report.comparison = std::move(found.comparison);
-  for (const auto& [name, facts] : lab.facts()) add_facts(report, options, name, facts);
+  for (std::size_t server = 0; server < servers.size(); ++server)
+    add_facts(report, options, servers[server].name, lab.facts()[server]);
   report.notes.insert(report.notes.end(), found.notes.begin(), found.notes.end());
-  if (has_result) add_notes(report, options, *search, interrupted);
+  if (has_result) add_notes(report, options, *search);
   report.rerun.clear();
   if (!options.output.empty()) report.rerun = {"wireprobe", "run", options.output};
   return publish(report, options);
@@ -139,9 +153,10 @@ const RegisterCommand registered{{
     .summary = "Search for new differences, and write them as a script of shrunk probes",
     .examples = "wireprobe fuzz -o found.yaml\n"
                 "wireprobe fuzz --seed 7 --time 10m -o found.yaml --force\n"
+                "wireprobe fuzz --in 'body*' --in 'query*' -o found.yaml\n"
                 "wireprobe fuzz --cases 100000 --shard 1/4 -o found-1.yaml",
-    .takes =
-        "SCRIPT --seed --cases --time -o --force --only --shard --allow-running @servers @engine @reports",
+    .takes = "SCRIPT --seed --cases --time -o --force --only --in --shard --allow-running @servers @engine "
+             "@reports",
     .run = fuzz,
 }};
 

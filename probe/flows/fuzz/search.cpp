@@ -1,124 +1,164 @@
 #include "probe/flows/fuzz/search.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <set>
 #include <utility>
 
-#include "probe/flows/fuzz/salt.hpp"
-#include "probe/flows/fuzz/simplify.hpp"
-#include "probe/flows/fuzz/survey.hpp"
+#include "probe/engine/interrupt.hpp"
+#include "probe/flows/fuzz/cases/request.hpp"
+#include "probe/flows/fuzz/cases/salt.hpp"
+#include "probe/flows/fuzz/schedule/words.hpp"
+#include "probe/flows/fuzz/shrinking/witnesses.hpp"
+#include "probe/flows/fuzz/trials/survey.hpp"
+#include "probe/model/text.hpp"
+#include "probe/protocol/conversation.hpp"
+#include "probe/protocol/field_names.hpp"
 
 namespace wireprobe {
 namespace {
 
-constexpr std::size_t first_batch = 128;
-/// Each batch starts the servers anew, which costs time and clears their state.
-constexpr std::size_t largest_batch = 512;
-/// Confirming and shrinking are cheaper in bulk, so they wait for this many cases at most.
-constexpr std::size_t longest_round = 2048;
-/// What was found near the end of `--time` may take this much of it, in all, to be finished.
-constexpr double overtime = 1.15;
-constexpr Duration least_overtime{3000};
+constexpr std::size_t most_words = 2000;
+/// Each batch starts the servers anew, which costs time, clears their state, and lets the schedule learn.
+constexpr std::size_t largest_batch = 320;
+constexpr std::size_t first_timed_batch = 32;
+constexpr std::size_t most_suspects = 24;
+constexpr std::size_t first_timed_suspects = 4;
+
+// Shares of `--time`.
+constexpr double longest_batch = 0.1;
+constexpr double longest_shrinking = 0.2;
+constexpr double end_of_search = 0.97;
+constexpr double end_of_search_with_suspects = 0.9;
+constexpr double hard_stop = 1.1;
+/// Confirming and shrinking may take this long for each second of searching.
+constexpr double follow_up_allowance = 0.5;
+
+void require_fields(const std::vector<Probe>& probes, const std::string& pattern) {
+  std::set<Bytes> names;
+  for (const Probe& probe : probes) {
+    for (const std::size_t step : mutable_steps(probe)) {
+      const Dissection request = dissect_step(probe, step);
+      if (!find_fields(request, pattern).empty()) return;
+      for (const Message& message : request.messages) {
+        for (const FoundField& field : all_fields(message)) {
+          if (!field.name.empty() && names.size() < 30) names.insert(escape(field.name));
+        }
+      }
+    }
+  }
+  throw Error(fmt::format("--in {} matches no field of any request\nThey have: {}", printable(pattern),
+                          fmt::join(names, ", ")));
+}
 
 }  // namespace
 
 Search::Search(Engine& engine, const std::vector<Server>& servers, std::vector<Probe> probes,
                SearchOptions options)
     : lab_(engine, servers, options.patient),
-      abilities_(abilities_of(servers)),
-
       probes_(std::move(probes)),
-      options_(options) {
+      options_(std::move(options)),
+      ledger_(options_.accepted) {
   std::erase_if(probes_, [](const Probe& probe) { return probe.steps.size() == probe.setup_steps; });
   if (probes_.empty()) throw Error("no probe has a step of its own, and fuzz does not change the setup");
+  for (const std::string& pattern : options_.only_in) require_fields(probes_, pattern);
 }
 
-void Search::run(const std::function<void()>& on_change) {
+void Search::run(const std::function<void()>& on_kept) {
   start_ = Clock::now();
-  const Survey surveyed = lab_.can_reuse() ? survey(lab_, probes_) : Survey();
-  for (Probe& probe : probes_) probe = salted(std::move(probe), surveyed.free_names);
-  const Schedule schedule(probes_, read_dialect(probes_, surveyed.resp), abilities_, options_.seed);
-
-  std::size_t round_end = first_batch;
-  for (std::size_t count = 0; lab_.has_servers() && (count = batch_size()) > 0;) {
-    screen(schedule, count);
-    if (cases_done_ < round_end && !(options_.time && ledger_.waiting() > 0)) continue;
-    confirm_suspects(on_change);
-    round_end = cases_done_ + std::min(longest_round, 6 * cases_done_);
-    // Near the end, one shrinking can serve both this round and the last.
-    const bool ends_soon = !options_.time && *options_.cases / options_.shards < round_end + longest_round;
-    if (!ends_soon) shrink_discoveries(on_change);
+  if (options_.time) interrupt_at(start_ + std::chrono::duration_cast<Duration>(*options_.time * hard_stop));
+  Schedule schedule = prepare();
+  while (!lab_.sound_servers().empty()) {
+    const std::size_t cases = batch_size();
+    const std::size_t kept = ledger_.kept().size();
+    if (const std::size_t suspects = suspects_to_take(cases > 0); suspects > 0) {
+      follow_up(suspects);
+      if (ledger_.kept().size() > kept) on_kept();
+    } else if (cases > 0) {
+      screen(schedule, cases);
+    } else {
+      return;
+    }
   }
-  confirm_suspects(on_change);
-  shrink_discoveries(on_change);
+}
+
+Schedule Search::prepare() {
+  const Survey surveyed = survey(lab_, probes_);
+  Bytes requests;
+  for (Probe& probe : probes_) {
+    for (const std::size_t step : mutable_steps(probe)) requests.append(request_of(probe, step)).append(" ");
+    probe = salted(std::move(probe), surveyed.free_names);
+  }
+  Words words(requests);
+  words.add_replies(surveyed.replies);
+  for (const std::size_t server : lab_.sound_servers())
+    words.add_server(lab_.servers()[server], lab_.facts()[server].program);
+  Repertoire repertoire = repertoire_of(lab_.servers(), probes_);
+  repertoire.waits = surveyed.skips_waits && !options_.patient;
+  repertoire.only_in = options_.only_in;
+  repertoire.reply_protocol = surveyed.reply_protocol;
+  return {probes_, std::move(repertoire), words.best(most_words, options_.secrets), options_.schedule};
 }
 
 std::size_t Search::batch_size() const {
-  std::size_t count = std::clamp(3 * cases_done_, first_batch, largest_batch);
+  std::size_t count = largest_batch;
   if (options_.cases) {
-    const std::size_t own =
-        *options_.cases / options_.shards + (options_.shard < *options_.cases % options_.shards ? 1 : 0);
-    count = std::min(count, own - cases_done_);
+    const auto& [seed, shard, shards] = options_.schedule;
+    count = std::min(count, (*options_.cases + shards - 1 - shard) / shards - cases_done_);
   }
   if (!options_.time) return count;
-  if (cases_done_ == 0) return std::min(count, first_batch / 2);
-  if (is_later_than(1)) return 0;
-  const auto left = start_ + *options_.time - Clock::now();
-  const std::size_t affordable =
-      std::max<Clock::rep>(left / (time_screening_ / cases_done_ + Clock::duration(1)), 0);
-  return std::min(count, affordable);
+  if (cases_done_ == 0) return std::min(count, first_timed_batch);
+  const Seconds budget =
+      std::min<Seconds>(left_until(ledger_.waiting() > 0 ? end_of_search_with_suspects : end_of_search),
+                        *options_.time * longest_batch);
+  return static_cast<std::size_t>(
+      std::clamp<double>(budget / per_case_, 0, static_cast<double>(std::min(count, 4 * cases_done_))));
 }
 
-void Search::screen(const Schedule& schedule, std::size_t count) {
-  const auto number = [&](std::size_t index) {
-    return (cases_done_ + index) * options_.shards + options_.shard;
-  };
+std::size_t Search::suspects_to_take(bool has_cases) const {
+  if (ledger_.waiting() == 0) return 0;
+  if (!options_.time) return most_suspects;
+  if (has_cases ? following_up_ > searching_ * follow_up_allowance : ran_out_of_time()) return 0;
+  if (per_suspect_ == Seconds()) return first_timed_suspects;
+  const Seconds budget = std::min<Seconds>(left_until(1), *options_.time * longest_batch);
+  return static_cast<std::size_t>(std::clamp<double>(budget / per_suspect_, 1, most_suspects));
+}
+
+void Search::screen(Schedule& schedule, std::size_t count) {
   const Clock::time_point began = Clock::now();
-  stage_ = Stage::searching;
   cases_running_ = count;
-  std::vector<FuzzCase> cases;
-  cases.reserve(count);
-  for (std::size_t index = 0; index < count; ++index) cases.push_back(schedule.at(number(index)));
-  const std::vector<Trial> trials = lab_.screen(cases);
-  for (std::size_t index = 0; index < count; ++index)
-    ledger_.consider(cases[index], number(index), trials[index]);
-  cases_done_ += std::exchange(cases_running_, 0);
-  time_screening_ += Clock::now() - began;
-}
-
-void Search::confirm_suspects(const std::function<void()>& on_change) {
-  std::vector<Discovery>& discoveries = ledger_.discoveries();
-  const std::size_t old = discoveries.size();
-  stage_ = Stage::confirming;
-  // However late it is, the first suspects are checked: a search that only ran cases would say nothing.
-  for (bool is_first = true; lab_.has_servers() && (is_first || !is_later_than(overtime)); is_first = false) {
-    const std::vector<Ledger::Suspect> suspects = ledger_.next_suspects();
-    if (suspects.empty()) break;
-    suspects_running_ = suspects.size();
-    std::vector<FuzzCase> cases;
-    cases.reserve(suspects.size());
-    for (const Ledger::Suspect& suspect : suspects) cases.push_back(suspect.input);
-    const std::vector<Trial> trials = lab_.confirm(cases);
-    for (std::size_t index = 0; index < suspects.size(); ++index)
-      ledger_.settle(suspects[index], trials[index]);
-    suspects_running_ = 0;
-    if (discoveries.size() > old) on_change();
+  std::vector<FuzzCase> cases(count);
+  std::ranges::generate(cases, [&] { return schedule.next(); });
+  for (const Trial& trial : lab_.screen(std::move(cases), lab_.sound_servers())) {
+    schedule.hear(trial);
+    ledger_.consider(trial);
   }
+  cases_done_ += std::exchange(cases_running_, 0);
+  searching_ += Clock::now() - began;
+  per_case_ = Seconds(Clock::now() - began) / count;
 }
 
-void Search::shrink_discoveries(const std::function<void()>& on_change) {
-  const std::span fresh = std::span(ledger_.discoveries()).subspan(discoveries_shrunk_);
-  if (fresh.empty()) return;
-  stage_ = Stage::shrinking;
-  simplify(lab_, fresh, [&] { return is_later_than(overtime); });
-  discoveries_shrunk_ += fresh.size();
-  on_change();
-}
-
-bool Search::is_later_than(double share_of_time) const {
-  if (!options_.time) return false;
-  const auto limit = std::chrono::duration_cast<Duration>(*options_.time * share_of_time);
-  return Clock::now() - start_ >
-         (share_of_time > 1 ? std::max(limit, *options_.time + least_overtime) : limit);
+void Search::follow_up(std::size_t count) {
+  const Clock::time_point began = Clock::now();
+  const std::vector<Witness> suspects = ledger_.next_suspects(count);
+  if (suspects.empty()) return;
+  suspects_running_ = suspects.size();
+  const auto is_late = [&] {
+    return ran_out_of_time() || (options_.time && Clock::now() - began > *options_.time * longest_shrinking);
+  };
+  auto results = confirm_and_shrink(lab_, suspects, {options_.only_in, is_late});
+  for (std::size_t index = 0; index < suspects.size(); ++index) {
+    if (results[index]) {
+      ledger_.keep(suspects[index], std::move(*results[index]));
+    } else {
+      ledger_.refute(suspects[index]);
+    }
+  }
+  suspects_running_ = 0;
+  following_up_ += Clock::now() - began;
+  per_suspect_ = Seconds(Clock::now() - began) / suspects.size();
 }
 
 }  // namespace wireprobe

@@ -9,6 +9,7 @@
 #include "probe/flows/mutate/defects.hpp"
 #include "probe/flows/mutate/watch.hpp"
 #include "probe/flows/mutate/workspace.hpp"
+#include "probe/flows/sources.hpp"
 #include "probe/model/parallel.hpp"
 #include "probe/store/files.hpp"
 
@@ -46,7 +47,13 @@ void require_mutable(const Server& target) {
 
 std::vector<Source> read_sources(const Server& target) {
   std::vector<Source> sources;
-  for (const std::string& file : find_sources(target)) {
+  std::vector<std::string> unmatched;
+  const std::vector<std::string> files = find_sources(target, &unmatched);
+  if (!unmatched.empty()) {
+    throw Error(fmt::format("{}: `sources: {}` matches no file inside {}, the folder that mutate copies",
+                            target.name, unmatched.front(), target.folder));
+  }
+  for (const std::string& file : files) {
     if (const auto language = language_of(file))
       sources.push_back({file, *language, read_file(target.folder + "/" + file)});
   }
@@ -65,7 +72,7 @@ class Laboratory {
       : engine_(engine), copies_(workers + 1) {
     // In turn, since nothing yet shows that builds keep to their own copies.
     for (auto& copy : copies_) {
-      copy = std::make_unique<Workspace>(target);
+      copy = std::make_unique<Workspace>(target, engine.scratch_root());
       if (const auto trouble = build(*copy)) {
         throw Error(fmt::format("{} does not build in an unmutated copy of its folder: {}", target.name,
                                 trouble->message));

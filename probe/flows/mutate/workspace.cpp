@@ -1,17 +1,15 @@
 #include "probe/flows/mutate/workspace.hpp"
 
 #include <fmt/format.h>
-#include <fnmatch.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
-#include <set>
 
 #include "probe/engine/interrupt.hpp"
+#include "probe/flows/sources.hpp"
 #include "probe/store/files.hpp"
 
 namespace wireprobe {
@@ -19,39 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view root_prefix = "wireprobe-mutate-";
-
 bool is_inside(const fs::path& path, const fs::path& folder) {
   return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
-}
-
-/// Each readable file, folder and link, with parents first. Links are not followed.
-std::vector<fs::directory_entry> walk(const fs::path& folder) {
-  std::vector<fs::directory_entry> entries;
-  fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied);
-  for (; entry != fs::end(entry); ++entry) {
-    check_interrupt();
-    const std::string name = entry->path().filename();
-    if (name == ".git" || name.starts_with(root_prefix)) {
-      entry.disable_recursion_pending();
-    } else if (entry->is_symlink() || access(entry->path().c_str(), R_OK) == 0) {
-      entries.push_back(*entry);
-    }
-  }
-  return entries;
-}
-
-using Parts = fs::path::const_iterator;
-
-bool matches(Parts glob, Parts glob_end, Parts path, Parts path_end) {
-  if (glob == glob_end || glob->empty()) return true;
-  if (path == path_end) return false;
-  if (*glob == "**") {
-    return matches(std::next(glob), glob_end, path, path_end) ||
-           matches(glob, glob_end, std::next(path), path_end);
-  }
-  return fnmatch(glob->c_str(), path->c_str(), FNM_PERIOD) == 0 &&
-         matches(std::next(glob), glob_end, std::next(path), path_end);
 }
 
 /// A link into the folder leads into the copy; any other leads where it did.
@@ -60,8 +27,8 @@ void copy_link(const fs::path& link, const fs::path& twin, const fs::path& from,
   fs::create_symlink(is_inside(target, from) ? to / target.lexically_relative(from) : target, twin);
 }
 
-void copy_folder(const fs::path& from, const fs::path& to) {
-  const std::vector<fs::directory_entry> entries = walk(from);
+void copy_folder(const fs::path& from, const fs::path& to, const fs::path& scratch) {
+  const std::vector<fs::directory_entry> entries = readable_entries(from, scratch);
   std::uintmax_t bytes = 0;
   for (const fs::directory_entry& entry : entries) {
     if (!entry.is_symlink() && entry.is_regular_file()) bytes += entry.file_size();
@@ -89,49 +56,14 @@ void copy_folder(const fs::path& from, const fs::path& to) {
 
 }  // namespace
 
-std::vector<std::string> find_sources(const Server& server) {
-  std::vector<fs::path> files;
-  for (const fs::directory_entry& entry : walk(server.folder)) {
-    std::error_code broken_link;
-    if (entry.is_regular_file(broken_link)) files.push_back(entry.path().lexically_relative(server.folder));
-  }
-  std::set<std::string> sources;
-  for (const std::string& pattern : server.sources) {
-    const fs::path glob =
-        (fs::path(server.folder) / pattern).lexically_normal().lexically_relative(server.folder);
-    bool found = false;
-    for (const fs::path& file : files) {
-      if (glob != "." && !matches(glob.begin(), glob.end(), file.begin(), file.end())) continue;
-      sources.insert(file);
-      found = true;
-    }
-    if (!found) {
-      throw Error(fmt::format("{}: `sources: {}` matches no file inside {}, the folder that mutate copies",
-                              server.name, pattern, server.folder));
-    }
-  }
-  return {sources.begin(), sources.end()};
-}
-
-Workspace::Workspace(Server server)
-    : server_(std::move(server)),
-      root_(fs::canonical(fs::temp_directory_path()) / (std::string(root_prefix) + "XXXXXX")) {
+Workspace::Workspace(Server server, const std::string& scratch_root)
+    : server_(std::move(server)), root_(fs::canonical(scratch_root) / "copy-XXXXXX") {
   const fs::path original = fs::canonical(server_.folder);
   if (mkdtemp(root_.data()) == nullptr)
     throw Error(fmt::format("cannot make {}: {}", root_, std::strerror(errno)));
   // At its full depth, so that what a build writes to `..` is private too.
   server_.folder = root_ / original.relative_path();
-  try {
-    copy_folder(original, server_.folder);
-  } catch (...) {
-    fs::remove_all(root_);
-    throw;
-  }
-}
-
-Workspace::~Workspace() {
-  std::error_code ignored;
-  fs::remove_all(root_, ignored);
+  copy_folder(original, server_.folder, fs::path(root_).parent_path());
 }
 
 void Workspace::write(const std::string& file, std::string_view content) {

@@ -3,26 +3,19 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "probe/model/server.hpp"
 
 namespace wireprobe {
 
-/// The files that a server's `sources` match, relative to its folder and sorted. `**` crosses folders, and
-/// a folder stands for all that is in it. Throws Error if a glob matches nothing.
-std::vector<std::string> find_sources(const Server& server);
-
-/// A private copy of the folder that a server runs in, which is removed with this object.
+/// A private copy of the folder that a server runs in. It lies in the engine's scratch folder, and goes with
+/// that, even after SIGKILL.
 class Workspace {
  public:
   static constexpr std::uintmax_t most_bytes = std::uintmax_t{4} << 30;
 
   /// Throws Error if the folder cannot be copied or holds more than `most_bytes`.
-  explicit Workspace(Server server);
-  ~Workspace();
-  Workspace(const Workspace&) = delete;
-  Workspace& operator=(const Workspace&) = delete;
+  Workspace(Server server, const std::string& scratch_root);
 
   /// The server, set to run in the copy.
   const Server& server() const { return server_; }

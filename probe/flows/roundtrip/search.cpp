@@ -6,9 +6,9 @@
 #include <map>
 #include <set>
 
-#include "probe/flows/fuzz/json_edits.hpp"
-#include "probe/flows/fuzz/shrink.hpp"
 #include "probe/flows/roundtrip/equality.hpp"
+#include "probe/flows/roundtrip/values.hpp"
+#include "probe/flows/shrinker.hpp"
 
 namespace wireprobe {
 namespace {

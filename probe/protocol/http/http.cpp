@@ -1,5 +1,6 @@
 #include "probe/protocol/http/http.hpp"
 
+#include "probe/protocol/http/edits.hpp"
 #include "probe/protocol/http/request.hpp"
 #include "probe/protocol/http/response.hpp"
 
@@ -84,6 +85,7 @@ const Registration http_protocol{.name = "http",
                                  .open = open_dissector<HttpDissector>,
                                  .recognisable = true,
                                  .promises_replies = true,
-                                 .falls_back_on_text = true};
+                                 .falls_back_on_text = true,
+                                 .edits = add_http_edits};
 
 }  // namespace wireprobe

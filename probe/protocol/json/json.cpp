@@ -2,6 +2,7 @@
 
 #include "probe/model/text.hpp"
 #include "probe/protocol/http/headers.hpp"
+#include "probe/protocol/json/edits.hpp"
 #include "probe/protocol/json/rpc.hpp"
 #include "probe/protocol/json/tree.hpp"
 
@@ -58,6 +59,8 @@ const Registration json_protocol{.name = "json",
                                  .recognisable = true,
                                  .framed = false,
                                  .promises_replies = true,
-                                 .falls_back_on_text = true};
+                                 .falls_back_on_text = true,
+                                 .edits = add_json_edits,
+                                 .reductions = add_json_reductions};
 
 }  // namespace wireprobe

@@ -4,6 +4,7 @@
 
 #include "probe/model/ascii.hpp"
 #include "probe/model/text.hpp"
+#include "probe/protocol/resp/edits.hpp"
 #include "probe/protocol/resp/values.hpp"
 #include "probe/protocol/text/lines.hpp"
 
@@ -100,6 +101,7 @@ const Registration resp_protocol{.name = "resp",
                                  .open = open_dissector<RespDissector>,
                                  .recognisable = true,
                                  .promises_replies = true,
-                                 .falls_back_on_text = true};
+                                 .falls_back_on_text = true,
+                                 .edits = add_resp_edits};
 
 }  // namespace wireprobe

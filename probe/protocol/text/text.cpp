@@ -4,6 +4,7 @@
 
 #include "probe/model/ascii.hpp"
 #include "probe/protocol/echoes.hpp"
+#include "probe/protocol/text/edits.hpp"
 #include "probe/protocol/text/lines.hpp"
 
 namespace wireprobe {
@@ -66,6 +67,7 @@ const Registration text_protocol{.name = "text",
                                  .title = "text",
                                  .open = open_dissector<TextDissector>,
                                  .recognisable = true,
-                                 .framed = false};
+                                 .framed = false,
+                                 .edits = add_text_edits};
 
 }  // namespace wireprobe

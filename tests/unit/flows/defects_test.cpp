@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "probe/flows/fuzz/random.hpp"
+#include "probe/flows/random.hpp"
 
 namespace wireprobe {
 namespace {

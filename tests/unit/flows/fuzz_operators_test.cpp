@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "probe/flows/fuzz/json_edits.hpp"
-#include "probe/flows/fuzz/keys.hpp"
-#include "probe/flows/fuzz/reductions.hpp"
-#include "probe/flows/fuzz/salt.hpp"
-#include "probe/flows/fuzz/schedule.hpp"
-#include "probe/flows/fuzz/shrink.hpp"
+#include "fuzz_probes.hpp"
+#include "probe/flows/fuzz/cases/salt.hpp"
+#include "probe/flows/fuzz/operators/operators.hpp"
+#include "probe/script/http_step.hpp"
 #include "probe/script/script.hpp"
 
 namespace wireprobe {
@@ -16,258 +14,182 @@ namespace {
 
 using namespace std::string_literals;
 
-Probe probe_of(const std::vector<Bytes>& messages) {
-  Probe probe{.name = "seed"};
-  for (const Bytes& message : messages) {
-    probe.steps.emplace_back();
-    set_message(probe, probe.steps.size() - 1, message);
-  }
-  return probe;
+std::vector<FuzzCase> cases_of(const Probe& probe, Approach approach, const Repertoire& repertoire = {}) {
+  std::vector<FuzzCase> cases;
+  for (const Change& change : changes_of(probe, 0, approach, repertoire))
+    cases.push_back(changed({probe}, 0, change));
+  return cases;
 }
 
-std::set<Bytes> variants_of(const Bytes& message) {
+std::set<Bytes> variants_of(const Bytes& request, const Repertoire& repertoire = {}) {
   std::set<Bytes> variants;
-  for (const Edit& edit : edits_for(message, "\r\n", {})) variants.insert(edited(message, edit));
+  for (const FuzzCase& input : cases_of(probe_sending({request}), Approach::edit, repertoire))
+    variants.insert(request_of(input.probe, 0));
   return variants;
 }
 
-Bytes without_key(const Bytes& message, std::string_view key) {
-  for (const KeyedMember& field : find_fields(message)) {
-    if (field.key.of(message) == key) return replaced(message, field.removable, "");
-  }
-  return "no such key";
+Bytes without_key(const Bytes& request, const Bytes& key) {
+  const std::vector<Probe> probes =
+      with_controls({.probe = probe_sending({request}), .swap = KeySwap{"real", key}});
+  return probes.size() == 3 ? request_of(probes[2], 0) : "no such key";
 }
 
-const Probe queue = probe_of({
-    R"({"do":"watch","topic":"t","from":0})"
-    "\r\n",
-    R"({"do":"post","topic":"t","keep":false})"
-    "\r\n",
-    R"({"do":"unwatch","topic":"t"})"
-    "\r\n",
-});
-
-Schedule schedule_of(const std::vector<Probe>& probes, std::uint64_t seed, Abilities abilities = {}) {
-  return {probes, read_dialect(probes, false), abilities, seed};
+Probe parsed_probe(const std::string& steps) {
+  return parse_script("probes: [{name: p, steps: [" + steps + "]}]", "probes.yaml").probes[0];
 }
 
-TEST(Random, GivesTheSameNumbersEverywhere) {
-  // The standard fixes the 10,000th number of this engine for its default seed.
-  Random random(5489);
-  for (int draw = 1; draw < 10'000; ++draw) random.below(2);
-  EXPECT_EQ(random.below(1'000'000), 9981545732273789042U % 1'000'000);
-}
-
-TEST(Framing, AnEditKeepsItsLengthFieldRight) {
-  const auto grown = [](const Bytes& message) {
-    const std::size_t at = message.rfind('v');
-    return replaced(message, {at, at + 1}, "0123456789");
+TEST(FuzzOperators, KeepTheLengthsAroundAnEditRight) {
+  const auto grows = [](const Bytes& request, const Bytes& longer) {
+    return variants_of(request).contains(longer);
   };
-  EXPECT_EQ(grown("*2\r\n$3\r\nGET\r\n$1\r\nv\r\n"), "*2\r\n$3\r\nGET\r\n$10\r\n0123456789\r\n");
-  EXPECT_EQ(grown("set k 0 0 1\r\nv\r\n"), "set k 0 0 10\r\n0123456789\r\n");
-  EXPECT_EQ(grown("PUT / HTTP/1.1\r\ncontent-length: 1\r\n\r\nv"),
-            "PUT / HTTP/1.1\r\ncontent-length: 10\r\n\r\n0123456789");
-  EXPECT_EQ(grown("1\r\nv\r\n"), "a\r\n0123456789\r\n");
-  EXPECT_EQ(grown("\0\0\0\1v"s), "\0\0\0\n0123456789"s);
-  EXPECT_EQ(grown("\1\0v"s), "\n\0"s + "0123456789");
-  EXPECT_EQ(grown("get 7 v\r\n"), "get 7 0123456789\r\n");
+  const Bytes value = "v" + Bytes(15, 'a');
+  EXPECT_TRUE(grows("*2\r\n$3\r\nGET\r\n$1\r\nv\r\n", "*2\r\n$3\r\nGET\r\n$16\r\n" + value + "\r\n"));
+  EXPECT_TRUE(grows("set k 0 0 1\r\nv\r\n", "set k 0 0 16\r\n" + value + "\r\n"));
+  EXPECT_TRUE(grows("PUT / HTTP/1.1\r\ncontent-length: 1\r\n\r\nv",
+                    "PUT / HTTP/1.1\r\ncontent-length: 16\r\n\r\n" + value));
+  EXPECT_TRUE(grows("\0\0\0\1v"s, "\0\0\0\x0c"s + value.substr(0, 12)));
 }
 
-TEST(Operators, CoverJson) {
+TEST(FuzzOperators, CoverJson) {
   const std::set<Bytes> variants = variants_of("{\"a\":1,\"b\":\"s\"}\r\n");
   for (const char* text :
        {R"({"a":2.5,"b":"s"})", R"({"a":-0,"b":"s"})", R"({"a":9007199254740993,"b":"s"})",
         R"({"a":NaN,"b":"s"})", R"({"a":"1","b":"s"})", R"({"a":1,"b":"s\ud800"})", R"({"a":1,"b":[]})",
         R"({"b":"s"})", R"({"a":1})", R"({"b":"s","a":1})", R"({"a":1,"a":7,"b":"s"})",
-        R"({"a":1,"b":"s","x":1})", R"({"a":1,"b":"s"}x)", "", "quit", "\xff\xfe\xfa"}) {
+        R"({"a":1,"b":"s","nosuch":1})", R"({"a":1,"b":"s"}x)", "", "quit", "\xff\xfe\xfa"}) {
     EXPECT_TRUE(variants.contains(text + "\r\n"s)) << text;
   }
 }
 
-TEST(Operators, CoverHttpRespAndLines) {
-  const std::set<Bytes> http = variants_of("GET / HTTP/1.1\r\nHost: a\r\n\r\n");
-  EXPECT_TRUE(http.contains("GET / HTTP/1.1\nHost: a\n\n"));
-  EXPECT_TRUE(http.contains("GET / HTTP/1.1\r\nHost : a\r\n\r\n"));
-  EXPECT_TRUE(http.contains("GET / HTTP/9.9\r\nHost: a\r\n\r\n"));
+TEST(FuzzOperators, CoverHttpRespAndLines) {
+  const std::set<Bytes> http = variants_of("GET /?a=1 HTTP/1.1\r\nHost: a\r\n\r\n");
+  for (const char* text :
+       {"GET /?a=1 HTTP/1.1\nHost: a\n\n", "GET /?a=1 HTTP/1.1\r\nHost : a\r\n\r\n",
+        "GET /?a=1 HTTP/9.9\r\nHost: a\r\n\r\n", "GET /?a=-1 HTTP/1.1\r\nHost: a\r\n\r\n",
+        "GET /?a=1 HTTP/1.1\r\nHost: a\r\nHost: x\r\n\r\n", "GET /?a=1 HTTP/1.1\r\n\r\n"}) {
+    EXPECT_TRUE(http.contains(text)) << text;
+  }
   const std::set<Bytes> resp = variants_of("*2\r\n$4\r\nECHO\r\n$1\r\n1\r\n");
-  EXPECT_TRUE(resp.contains("*2\r\n$4\r\nECHO\r\n$3\r\n0.1\r\n"));
-  EXPECT_TRUE(resp.contains("*1\r\n$4\r\nECHO\r\n"));
-  EXPECT_TRUE(resp.contains("*2\r\n$4\r\nECHO\r\n$2\r\n1\r\n"));
+  for (const char* text :
+       {"*2\r\n$4\r\nECHO\r\n$3\r\n0.1\r\n", "*1\r\n$4\r\nECHO\r\n", "*2\r\n$4\r\nECHO\r\n$2\r\n1\r\n",
+        "*3\r\n$4\r\nECHO\r\n$1\r\n1\r\n$6\r\nnosuch\r\n", "ECHO 1\r\n"}) {
+    EXPECT_TRUE(resp.contains(text)) << text;
+  }
+  const std::set<Bytes> words = variants_of("move a b\r\n");
+  for (const char* text :
+       {"move b a\r\n", "move a\r\n", "move a a b\r\n", "move \"a\" b\r\n", "nosuch a b\r\n"}) {
+    EXPECT_TRUE(words.contains(text)) << text;
+  }
   const std::set<Bytes> file = variants_of("- a: x\n  b: false\n");
-  EXPECT_TRUE(file.contains("- a: x\n  b: no\n"));
-  EXPECT_TRUE(file.contains("- a: x\n  b: false # x\n"));
-  EXPECT_TRUE(file.contains("- a: x\n  b: false\n  b: true\n"));
+  for (const char* text :
+       {"- a: x\n  b: no\n", "- a: x\n  b: false # x\n", "- a: x\n  b: false\n  b: true\n"}) {
+    EXPECT_TRUE(file.contains(text)) << text;
+  }
 }
 
-TEST(Keys, GoWithoutATrace) {
-  EXPECT_EQ(without_key(R"({"a":1, "b":{"c":2}})", "a"), R"({"b":{"c":2}})");
-  EXPECT_EQ(without_key(R"({"a":1, "b":{"c":2}})", "b"), R"({"a":1})");
-  EXPECT_EQ(without_key(R"({"a":1, "b":{"c":2}})", "c"), R"({"a":1, "b":{}})");
+TEST(FuzzOperators, BorrowFromOtherRequests) {
+  const Repertoire repertoire =
+      repertoire_of({}, {probe_sending({"{\"op\":\"put\",\"ttl\":5}\r\n", "DEL k\r\n"})});
+  const std::set<Bytes> json = variants_of("{\"op\":\"get\"}\r\n", repertoire);
+  EXPECT_TRUE(json.contains("{\"op\":\"put\"}\r\n"));
+  EXPECT_TRUE(json.contains("{\"op\":\"get\",\"ttl\":5}\r\n"));
+  EXPECT_TRUE(variants_of("GET k\r\n", repertoire).contains("DEL k\r\n"));
+}
+
+TEST(FuzzOperators, KeepToTheChosenFields) {
+  const Bytes head = "POST /a HTTP/1.1\r\nHost: a\r\nContent-Type: application/json\r\nContent-Length: ";
+  const std::set<Bytes> variants = variants_of(head + "7\r\n\r\n{\"n\":1}", {.only_in = {"body*"}});
+  EXPECT_TRUE(variants.contains(head + "9\r\n\r\n{\"n\":2.5}"));
+  for (const Bytes& variant : variants) {
+    const Bytes body = variant.substr(variant.find("\r\n\r\n") + 4);
+    EXPECT_EQ(variant, head + std::to_string(body.size()) + "\r\n\r\n" + body);
+  }
+}
+
+TEST(FuzzOperators, LeaveAnHttpStepComputed) {
+  const Probe probe = parsed_probe(R"({http: POST /a, json: '{"t":"${TOKEN}","n":1}'})");
+  std::set<Bytes> sent;
+  for (const FuzzCase& input : cases_of(probe, Approach::edit, {.only_in = {"body*"}})) {
+    EXPECT_TRUE(as_http_step(input.probe.steps[0].parts)) << input.changes[0].what.name;
+    const Bytes bytes = payload(input.probe.steps[0], "", {{"TOKEN", "x"}});
+    sent.insert(bytes.substr(bytes.find("Content-Length")));
+  }
+  EXPECT_TRUE(sent.contains("Content-Length: 17\r\n\r\n{\"t\":\"x\",\"n\":2.5}"));
+}
+
+TEST(FuzzOperators, RespellInlineCommandsAsArrays) {
+  const Probe array = respelt(probe_sending({"SET k \"a b\"\r\n", "ECHO \"a\"b\r\n"}, "resp"), {});
+  EXPECT_EQ(request_of(array, 0), "*3\r\n$3\r\nSET\r\n$1\r\nk\r\n$3\r\na b\r\n");
+  EXPECT_EQ(request_of(array, 1), "ECHO \"a\"b\r\n");
+}
+
+TEST(FuzzOperators, WaitAtEachPointOnlyWhereThatIsCheap) {
+  const Probe probe = probe_sending({"get ab\r\n"});
+  EXPECT_TRUE(cases_of(probe, Approach::wait).empty());
+  std::set<std::string> outlines;
+  for (const FuzzCase& input : cases_of(probe, Approach::wait, {.waits = true})) {
+    std::string outline;
+    for (const Step& step : input.probe.steps)
+      outline +=
+          step.action == Action::send ? payload(step, "\r\n") : "<" + std::string(name_of(step.action)) + ">";
+    outlines.insert(outline);
+  }
+  EXPECT_EQ(outlines, (std::set<std::string>{"get ab\r\n<wait>", "<connect><wait>get ab\r\n",
+                                             "get <wait>ab\r\n", "get ab\r<wait>\n"}));
+}
+
+TEST(FuzzKeys, GoWithoutATrace) {
+  EXPECT_EQ(without_key(R"({"aa":1, "bb":{"cc":2}})", "aa"), R"({"bb":{"cc":2}})");
+  EXPECT_EQ(without_key(R"({"aa":1, "bb":{"cc":2}})", "bb"), R"({"aa":1})");
+  EXPECT_EQ(without_key(R"({"aa":1, "bb":{"cc":2}})", "cc"), R"({"aa":1, "bb":{}})");
   EXPECT_EQ(without_key("- a: x\n  b: y\n", "a"), "- b: y\n");
   EXPECT_EQ(without_key("- a: x\n  b: y\n", "b"), "- a: x\n");
-  EXPECT_EQ(without_key("GET /?a=1&b=2 HTTP/1.1\r\nH: x\r\n\r\n", "a"), "GET /?b=2 HTTP/1.1\r\nH: x\r\n\r\n");
-  EXPECT_EQ(without_key("GET /?a=1&b=2 HTTP/1.1\r\nH: x\r\n\r\n", "H"), "GET /?a=1&b=2 HTTP/1.1\r\n\r\n");
+  EXPECT_EQ(without_key("GET /?a=1&b=2 HTTP/1.1\r\nX: x\r\n\r\n", "a"), "GET /?b=2 HTTP/1.1\r\nX: x\r\n\r\n");
+  EXPECT_EQ(without_key("GET /?a=1&b=2 HTTP/1.1\r\nX: x\r\n\r\n", "X"), "GET /?a=1&b=2 HTTP/1.1\r\n\r\n");
 }
 
-TEST(Keys, HaveSevenLookalikes) {
-  std::vector<Bytes> keys;
-  for (const Lookalike& lookalike : lookalikes_of("public")) keys.push_back(lookalike.key);
-  EXPECT_EQ(keys, (std::vector<Bytes>{"public\u200b", "\u0440ublic", "public\u034f", "public\u3164",
-                                      "public\ufe0f", "\uff50ublic", "Public"}));
+TEST(FuzzKeys, HaveSevenLookalikesEachWithItsControls) {
+  std::set<Bytes> keys;
+  for (const FuzzCase& input : cases_of(probe_sending({"public: x\n"}), Approach::edit)) {
+    if (!input.swap) continue;
+    keys.insert(input.swap->lookalike);
+    EXPECT_EQ(request_of(with_controls(input).at(1), 0), "public: x\n");
+  }
+  EXPECT_EQ(keys, (std::set<Bytes>{"public\u200b", "\u0440ublic", "public\u034f", "public\u3164",
+                                   "public\ufe0f", "\uff50ublic", "Public"}));
 }
 
-TEST(Messages, LongRunsAreSpeltWithRepeat) {
-  const Bytes message = "set " + Bytes(5000, 'a') + " x\r\n";
-  const Probe probe = probe_of({message});
+TEST(FuzzRequests, LongRunsAreSpeltWithRepeat) {
+  const Bytes request = "set " + Bytes(5000, 'a') + " x\r\n";
+  const Probe probe = probe_sending({request});
   EXPECT_EQ(probe.steps[0].parts,
             (std::vector<Part>{
                 {Part::Form::send, "set "}, {Part::Form::send, "a", 5000}, {Part::Form::line, " x"}}));
-  EXPECT_EQ(message_of(probe, 0), message);
+  EXPECT_EQ(request_of(probe, 0), request);
 }
 
-TEST(Messages, ACutStaysBetweenTheSameBytes) {
-  Probe probe = probe_of({"abc def\r\n"});
+TEST(FuzzRequests, ACutStaysBetweenTheSameBytes) {
+  Probe probe = probe_sending({"abc def\r\n"});
   probe.steps[0].split = {8};
-  apply_edit(probe, 0, {.span = {0, 4}});
+  set_request(probe, 0, "def\r\n");
   EXPECT_EQ(probe.steps[0].split, std::vector<std::size_t>{4});
 }
 
-TEST(Salt, GoesInAndOutOfEveryFormat) {
+TEST(FuzzSalt, GoesInAndOutOfEveryFormat) {
   const Probe plain =
-      probe_of({"{\"k\":\"k\",\"v\":\"kk\"}\r\n", "*2\r\n$3\r\nGET\r\n$1\r\nk\r\n", "DEL k\r\n"});
+      probe_sending({"{\"k\":\"k\",\"v\":\"kk\"}\r\n", "*2\r\n$3\r\nGET\r\n$1\r\nk\r\n", "DEL k\r\n"});
   const Probe salty = salted(plain, {"k"});
-  EXPECT_EQ(message_of(salty, 0), "{\"k\":\"kqzzqz\",\"v\":\"kk\"}\r\n");
-  EXPECT_EQ(message_of(salty, 1), "*2\r\n$3\r\nGET\r\n$6\r\nkqzzqz\r\n");
-  EXPECT_EQ(message_of(salty, 2), "DEL kqzzqz\r\n");
+  EXPECT_EQ(request_of(salty, 0), "{\"k\":\"kqzzqz\",\"v\":\"kk\"}\r\n");
+  EXPECT_EQ(request_of(salty, 1), "*2\r\n$3\r\nGET\r\n$6\r\nkqzzqz\r\n");
+  EXPECT_EQ(request_of(salty, 2), "DEL kqzzqz\r\n");
   EXPECT_EQ(unsalted(salty), plain);
 
   Probe sent = salty;
   OwnSalt(27).put_into(sent);
-  EXPECT_EQ(message_of(sent, 2), "DEL kqzbba\r\n");
+  EXPECT_EQ(request_of(sent, 2), "DEL kqzbba\r\n");
   Transcript reply{{{.bytes = "kqzbba KQZBBA"}}};
   OwnSalt(27).take_out_of(reply);
   EXPECT_EQ(reply.entries[0].bytes, "kqzzqz KQZZQZ");
-}
-
-TEST(Schedule, DependsOnTheSeedAndTheNumberAlone) {
-  const Schedule first = schedule_of({queue}, 7);
-  const Schedule again = schedule_of({queue}, 7);
-  const Schedule other = schedule_of({queue}, 8);
-  std::size_t different = 0;
-  for (const std::size_t number : {90'000, 500, 40, 3, 8}) {
-    EXPECT_EQ(first.at(number).probe, again.at(number).probe);
-    different += first.at(number).probe != other.at(number).probe ? 1 : 0;
-  }
-  EXPECT_GE(different, 4);
-}
-
-TEST(Schedule, UndoesWhatWasNeverDoneAndRepeatsItEarly) {
-  const Step undo = queue.steps[2];
-  for (std::uint64_t seed = 1; seed <= 3; ++seed) {
-    const Schedule schedule = schedule_of({queue}, seed);
-    std::vector<std::vector<Step>> early(200);
-    for (std::size_t number = 0; number < early.size(); ++number)
-      early[number] = schedule.at(number).probe.steps;
-    EXPECT_GE(std::count(early.begin(), early.end(), std::vector{undo}), 1) << seed;
-    EXPECT_GE(std::count(early.begin(), early.end(), std::vector{queue.steps[0], queue.steps[1], undo, undo}),
-              1);
-  }
-}
-
-TEST(Schedule, CutsAtEveryOffset) {
-  const Schedule schedule = schedule_of({probe_of({"get a\r\n"})}, 1);
-  std::set<std::size_t> cuts;
-  for (std::size_t number = 0; number < 600; ++number) {
-    const Probe probe = schedule.at(number).probe;
-    if (probe.steps.size() == 1 && message_of(probe, 0) == "get a\r\n") {
-      cuts.insert(probe.steps[0].split.begin(), probe.steps[0].split.end());
-    }
-  }
-  EXPECT_EQ(cuts, (std::set<std::size_t>{1, 2, 3, 4, 5, 6}));
-}
-
-TEST(Schedule, KeepsToWhatDatagramsCanDo) {
-  const Schedule schedule = schedule_of({queue}, 1, abilities_of({{.transport = Transport::udp}}));
-  for (std::size_t number = 0; number < 300; ++number) {
-    const Probe probe = schedule.at(number).probe;
-    EXPECT_FALSE(cut_step(probe));
-    for (const Step& step : probe.steps) EXPECT_TRUE(step.action == Action::send && !step.then);
-  }
-}
-
-TEST(Schedule, EveryCaseAndItsReductionsCanBeWrittenAndReadBack) {
-  Script script = parse_script(R"(
-setup: [{line: hello}]
-probes:
-  - name: mixed
-    steps:
-      - {line: '{"a":[1,{"b":"é"}]}', save: {ID: '(\d+)'}}
-      - {conn: two, send: "*2\r\n$3\r\nGET\r\n$1\r\nk\r\n", split: [3], then: close}
-      - {send: "PUT /a?b=${ID} HTTP/1.1\r\nContent-Length: 2\r\n\r\n{}", expect: ok}
-      - hex: 00 02 ff 01
-      - send: "- a: b\n  c = d\n"
-      - shutdown: main
-)",
-                               "probes.yaml");
-  const Schedule schedule = schedule_of(script.probes, 3);
-  script.probes.clear();
-  for (std::size_t number = 0; number < 200; ++number) {
-    const FuzzCase input = schedule.at(number * 37);
-    script.probes.push_back(input.probe);
-    for (const auto& simpler : {with_fewer_steps(input), with_fewer_bytes(input)}) {
-      if (!simpler.empty()) script.probes.push_back(simpler[number % simpler.size()].probe);
-    }
-  }
-  for (std::size_t index = 0; index < script.probes.size(); ++index) {
-    script.probes[index].name = "p" + std::to_string(index);
-  }
-  const Script back = parse_script(write_script(script, "found.yaml"), "found.yaml");
-  ASSERT_EQ(back.probes.size(), script.probes.size());
-  for (std::size_t index = 0; index < back.probes.size(); ++index) {
-    EXPECT_EQ(fingerprint(back.probes[index]), fingerprint(script.probes[index])) << index;
-  }
-}
-
-TEST(MutateJson, AlwaysGivesJsonWithOneMeaning) {
-  Random random(1);
-  std::set<Bytes> seen;
-  for (int run = 0; run < 200; ++run) {
-    const Bytes once = mutate_json(R"({"a":[1,"x"],"b":null})", random);
-    EXPECT_TRUE(has_one_meaning(once)) << once;
-    seen.insert(once);
-  }
-  EXPECT_GT(seen.size(), 100);
-  EXPECT_FALSE(has_one_meaning(R"({"a":1,"\u0061":2})"));
-  EXPECT_FALSE(has_one_meaning(R"(["\ud800"])"));
-}
-
-TEST(Shrinker, ShrinksEachValueByItsOwnProperty) {
-  const std::vector<Bytes> needles{"2.5", "\"!"};
-  std::vector<Bytes> values{R"({"a":[1,2.5,3],"b":"text"})", R"([[["!important"]],{"c":null}])"};
-  const Shrinker<Bytes> shrinker{simpler_json, [](const Bytes& text) { return text; },
-                                 [&](const auto& trials) {
-                                   std::vector<bool> kept;
-                                   kept.reserve(trials.size());
-                                   for (const auto& trial : trials) {
-                                     kept.push_back(trial.value.find(needles[trial.item]) != Bytes::npos);
-                                   }
-                                   return kept;
-                                 }};
-  shrinker.shrink(values);
-  EXPECT_EQ(values, (std::vector<Bytes>{"2.5", R"("!")"}));
-}
-
-TEST(Reductions, FindTheExactLengthThatMatters) {
-  std::vector<FuzzCase> cases{{probe_of({"put " + Bytes(65'537, 'a') + "\r\n"})}};
-  const auto key = [](const FuzzCase& input) { return fingerprint(input.probe); };
-  const auto keeps = [](const auto& trials) {
-    std::vector<bool> kept;
-    kept.reserve(trials.size());
-    for (const auto& trial : trials) kept.push_back(message_of(trial.value.probe, 0).size() > 1000);
-    return kept;
-  };
-  Shrinker<FuzzCase>{with_fewer_bytes, key, keeps, 24, 40}.shrink(cases);
-  EXPECT_EQ(message_of(cases[0].probe, 0).size(), 1001);
 }
 
 }  // namespace
