@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
-#include <thread>
 
 #include "diff/compare.hpp"
+#include "probe/flows/examine.hpp"
 #include "probe/model/parallel.hpp"
 
 namespace wireprobe {
@@ -19,7 +19,6 @@ using std::chrono::seconds;
 /// A mutant gets this many times as long as the original took, and a margin for a busy machine.
 Duration allowance(Duration cost) { return 4 * cost + seconds(1); }
 
-constexpr std::size_t most_samples = 8;
 constexpr std::size_t largest_batch = 8;
 
 bool separates_two_servers(const Finding& finding) {
@@ -46,24 +45,23 @@ Watch::Watch(Engine& engine, Server original, std::vector<Probe> probes, bool pa
       known_(probes_.size()),
       noticed_(probes_.size()) {}
 
-Recording Watch::replay(const Server& server, std::span<const Probe> probes, bool hurried) {
-  CaptureMode mode{.patient = patient_};
-  if (hurried) mode.startup = allowance(std::ranges::min(costs_));
+Recording Watch::replay(const Server& server, std::span<const Probe> probes, CaptureMode mode) {
+  mode.patient = patient_;
   return engine_.capture({&server, 1}, probes, mode).recording;
 }
 
-void Watch::sample(const Server& unmutated, std::size_t probe) {
-  Recording recording = replay(unmutated, {&probes_[probe], 1}, false);
+Recording Watch::replay_mutant(const Server& mutant, std::span<const Probe> probes) {
+  return replay(mutant, probes, {.startup = allowance(std::ranges::min(costs_))});
+}
+
+void Watch::sample(const Server& unmutated, std::size_t probe, CaptureMode mode) {
+  Recording recording = replay(unmutated, {&probes_[probe], 1}, mode);
   if (!recording.trouble.empty()) {
     throw Error(fmt::format("{} does not run in an unmutated copy of its folder: {}", unmutated.name,
                             recording.trouble.front().message));
   }
-  Transcript& transcript = recording.captures[0][0].samples.front();
   const std::lock_guard lock(mutex_);
-  std::vector<Transcript>& samples = known_[probe].samples;
-  if (samples.size() >= 2 && std::ranges::find(samples, transcript) != samples.end()) return;
-  if (samples.size() == most_samples) samples.pop_back();
-  samples.push_back(std::move(transcript));
+  known_[probe].samples.push_back(std::move(recording.captures[0][0].samples.front()));
 }
 
 void Watch::learn(const Server& twin, std::size_t workers) {
@@ -79,8 +77,8 @@ void Watch::learn(const Server& twin, std::size_t workers) {
         fmt::format("{} sent not one byte to any probe, so there is nothing to watch", original_.name));
   }
   for_each_parallel(probes_.size(), workers, [&](std::size_t probe, std::size_t /*worker*/) {
-    std::this_thread::sleep_until(finished[probe] + seconds(1));  // for a clock to show as noise
-    sample(twin, probe);
+    const Clock::time_point later = finished[probe] + seconds(1);  // for a clock to show as noise
+    sample(twin, probe, {.not_before = {&later, 1}});
     Settings& settings = probes_[probe].settings;
     settings.timeout = std::min(settings.timeout, allowance(costs_[probe]) + settings.idle);
   });
@@ -88,19 +86,35 @@ void Watch::learn(const Server& twin, std::size_t workers) {
 
 bool Watch::original_starts() {
   const Probe& cheapest = probes_[std::ranges::min_element(costs_) - costs_.begin()];
-  return replay(original_, {&cheapest, 1}, false).trouble.empty();
+  return replay(original_, {&cheapest, 1}).trouble.empty();
+}
+
+Recording Watch::beside_original(const Sighting& sighting) const {
+  const std::lock_guard lock(mutex_);
+  return {{"original", "mutant"}, {probes_[sighting.probe]}, {{known_[sighting.probe], sighting.capture}}};
 }
 
 bool Watch::is_real(const Sighting& sighting) const {
-  Recording recording{.servers = {"original", "mutant"}, .probes = {probes_[sighting.probe]}};
-  {
-    const std::lock_guard lock(mutex_);
-    recording.captures = {{known_[sighting.probe], sighting.capture}};
-  }
-  const std::vector<Transcript>& known = recording.captures[0][0].samples;
-  if (std::ranges::find_first_of(sighting.capture.samples, known) != sighting.capture.samples.end())
-    return false;
-  return std::ranges::any_of(compare(recording).findings, separates_two_servers);
+  return std::ranges::any_of(compare(beside_original(sighting)).findings, separates_two_servers);
+}
+
+bool Watch::settle_sighting(const Server& mutant, Sighting& sighting) {
+  Recording recording = beside_original(sighting);
+  bool starts = true;
+  // The original's samples serve all mutants, and have already shown which fields are clocks.
+  settle(recording, {}, true, [&](std::span<const std::size_t> wanted) {
+    const Recording more = replay_mutant(mutant, std::vector(wanted.size(), probes_[sighting.probe]));
+    starts = more.trouble.empty();
+    if (!starts) return;
+    for (const auto& captures : more.captures)
+      sighting.capture.samples.push_back(captures[0].samples.front());
+    for (std::size_t count = recording.captures[0][0].samples.size(); count < sighting.capture.samples.size();
+         ++count) {
+      sample(original_, sighting.probe);
+    }
+    recording = beside_original(sighting);
+  });
+  return starts;
 }
 
 std::vector<std::size_t> Watch::likeliest_first(std::size_t place) const {
@@ -125,16 +139,13 @@ Watch::Outcome Watch::observe(const Server& mutant, std::size_t place) {
         std::min({std::max(done / 2, std::size_t{1}), largest_batch, order.size() - done});
     std::vector<Probe> batch;
     for (const std::size_t probe : std::span(order).subspan(done, size)) batch.push_back(probes_[probe]);
-    const Recording first = replay(mutant, batch, true);
+    const Recording first = replay_mutant(mutant, batch);
     if (!first.trouble.empty()) return {.started = false};
 
     for (std::size_t index = 0; index < size; ++index, ++done) {
       Sighting sighting{order[done], first.captures[index][0]};
       if (!is_real(sighting)) continue;
-      const Recording second = replay(mutant, {&batch[index], 1}, true);
-      if (!second.trouble.empty()) return {.started = false};
-      sighting.capture.samples.push_back(second.captures[0][0].samples.front());
-      sample(original_, sighting.probe);
+      if (!settle_sighting(mutant, sighting)) return {.started = false};
       if (!is_real(sighting)) continue;
       const std::lock_guard lock(mutex_);
       noticed_[sighting.probe].push_back(place);

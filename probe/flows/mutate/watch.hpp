@@ -31,7 +31,7 @@ class Watch {
   void learn(const Server& twin, std::size_t workers);
 
   /// Replays probes until one notices the mutant, starting with those that noticed mutants near `place`.
-  /// A difference counts once both servers have shown it again.
+  /// A difference counts when it would for `run`.
   Outcome observe(const Server& mutant, std::size_t place);
 
   /// Whether the sighting differs from the original in more than what is by now known to be noise.
@@ -41,8 +41,12 @@ class Watch {
   bool original_starts();
 
  private:
-  Recording replay(const Server& server, std::span<const Probe> probes, bool hurried);
-  void sample(const Server& unmutated, std::size_t probe);
+  Recording replay(const Server& server, std::span<const Probe> probes, CaptureMode mode = {});
+  Recording replay_mutant(const Server& mutant, std::span<const Probe> probes);
+  void sample(const Server& unmutated, std::size_t probe, CaptureMode mode = {});
+  Recording beside_original(const Sighting& sighting) const;
+  /// Samples both until chance is ruled out. False if the mutant no longer starts.
+  bool settle_sighting(const Server& mutant, Sighting& sighting);
   std::vector<std::size_t> likeliest_first(std::size_t place) const;
 
   Engine& engine_;

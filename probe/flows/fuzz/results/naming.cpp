@@ -36,7 +36,8 @@ std::string describe_step(const Probe& probe, std::size_t step) {
   const std::vector<Region> names = names_in(request);
   std::string_view gist = request.messages.empty() ? "" : std::string_view(request.messages[0].summary);
   if (gist.empty() && !names.empty()) gist = names[0].source->raw(names[0].span);
-  const std::string name = slug(gist.substr(0, longest_part));
+  const std::string name =
+      slug(gist.empty() ? request.whole().bytes().substr(0, 12) : gist.substr(0, longest_part));
   return name.empty() ? count_of(request.whole().bytes().size(), "byte") : name;
 }
 
@@ -60,7 +61,7 @@ std::string describe_change(const FuzzCase& input, const Bytes& requests) {
   if (text.empty())
     return what.place.empty() ? "" : fmt::format("{} {}", what.place.substr(0, longest_part), what.name);
   const std::size_t times = repeats_of(text, requests);
-  if (repeat == 1) return times == 0 ? "" : fmt::format("{} {}", if_there(what.place), what.name);
+  if (repeat == 1) return fmt::format("{} {}", if_there(what.place), times == 0 ? "" : what.name);
   const char* unit = text == " " ? "spaces" : text.size() == 1 ? "letters" : "times";
   return times < 2 ? "" : fmt::format("{} {} {}", if_there(what.place), times, unit);
 }

@@ -64,8 +64,8 @@ class Collector {
       if (finding.kind == Kind::silence) expect_silence(finding);
     }
     std::erase_if(findings, [&](const Finding& finding) {
-      return finding.kind == Kind::expectation || finding.kind == Kind::silence ||
-             only_repeats_a_pin(finding) || is_known(results_.recording, finding, options_.accepted);
+      return !is_about_the_input(finding.kind) || only_repeats_a_pin(finding) ||
+             is_known(results_.recording, finding, options_.accepted);
     });
     findings.insert(findings.end(), pinned_.begin(), pinned_.end());
     std::ranges::stable_sort(findings, {}, &Finding::kind);

@@ -34,7 +34,7 @@ FuzzCase essence(const Witness& suspect) {
 void refute_on_fresh_servers(Lab& lab, Jobs& jobs, const ServerSet& servers) {
   std::vector<FuzzCase> cases;
   for (const Job* job : jobs) cases.push_back(job->original);
-  const std::vector<Trial> trials = lab.confirm(std::move(cases), servers);
+  const std::vector<Trial> trials = lab.sample_twice(std::move(cases), servers);
   for (std::size_t index = 0; index < jobs.size(); ++index) {
     const Difference* found = trials[index].find(jobs[index]->wanted, servers);
     jobs[index]->is_refuted = found == nullptr;
@@ -89,14 +89,19 @@ void adopt(Lab& lab, Jobs& jobs, Demand demand, bool keep_salt = false) {
     FuzzCase& input = cases.emplace_back(job->candidate);
     if (!keep_salt) input.probe = unsalted(std::move(input.probe));
   }
-  std::vector<Trial> trials = lab.confirm(std::move(cases), lab.sound_servers());
+  std::vector<Trial> trials = lab.sample_twice(std::move(cases), lab.sound_servers());
+  const auto shown_by = [&](std::size_t index) {
+    const Difference& wanted = jobs[index]->wanted;
+    return trials[index].find(wanted,
+                              demand == Demand::same_groups ? lab.sound_servers() : wanted.needed_servers());
+  };
+  std::vector<Trial*> promising;
   for (std::size_t index = 0; index < jobs.size(); ++index) {
-    Job& job = *jobs[index];
-    const Difference* found = trials[index].find(job.wanted, job.wanted.needed_servers());
-    const bool has_same_groups = trials[index].find(job.wanted, lab.sound_servers()) != nullptr;
-    if (found == nullptr || (demand == Demand::same_groups && !has_same_groups)) continue;
-    Difference difference = *found;
-    job.result = {std::move(trials[index]), std::move(difference)};
+    if (shown_by(index) != nullptr) promising.push_back(&trials[index]);
+  }
+  lab.settle(promising);
+  for (std::size_t index = 0; index < jobs.size(); ++index) {
+    if (const Difference* found = shown_by(index)) jobs[index]->result = {trials[index], *found};
   }
   std::erase_if(jobs, [](const Job* job) { return job->result.has_value(); });
 }

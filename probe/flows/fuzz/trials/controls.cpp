@@ -19,7 +19,7 @@ std::vector<Finding> against_control(const Recording& recording, std::size_t ser
   std::vector<Finding> findings =
       compare({{"case", "control"}, {recording.probes[0]}, {std::move(pair)}}).findings;
   std::erase_if(findings, [](const Finding& finding) {
-    return finding.kind == Kind::unstable || finding.kind == Kind::expectation || finding.groups.size() < 2;
+    return !is_about_the_input(finding.kind) || finding.groups.size() < 2;
   });
   return findings;
 }

@@ -1,6 +1,8 @@
 #include "probe/flows/fuzz/trials/lab.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "probe/flows/examine.hpp"
 #include "probe/flows/fuzz/cases/salt.hpp"
@@ -44,12 +46,18 @@ struct Batch {
   }
 };
 
-void settle(Recording& recording, const std::function<void(std::span<const std::size_t>)>& add_samples) {
-  for (std::size_t round = 0;; ++round) {
-    const std::vector<std::size_t> wanted = probes_to_confirm(recording, compare(recording), round);
-    if (wanted.empty()) return;
-    add_samples(wanted);
+void append_samples(Capture& capture, Capture& more) {
+  std::ranges::move(more.samples, std::back_inserter(capture.samples));
+}
+
+/// One server of each group in which the trial puts them. The others add no difference, only names.
+ServerSet representatives_of(const Trial& trial) {
+  std::set<std::size_t> servers;
+  for (const Difference& difference : trial.differences) {
+    if (!needs_control(difference.kind))
+      std::ranges::copy(difference.needed_servers(), std::inserter(servers, servers.end()));
   }
+  return {servers.begin(), servers.end()};
 }
 
 bool has_bytes(const Capture& capture) {
@@ -99,38 +107,72 @@ std::vector<Trial> Lab::screen(std::vector<FuzzCase> cases, const ServerSet& ser
   return std::move(batch).trials(std::move(recording));
 }
 
-std::vector<Trial> Lab::confirm(std::vector<FuzzCase> cases, const ServerSet& servers) {
+std::vector<Trial> Lab::sample_twice(std::vector<FuzzCase> cases, const ServerSet& servers) {
   Batch batch(std::move(cases));
-  Recording recording = capture(batch.probes, servers, Sampling::settled);
-  std::vector<Trial> trials = std::move(batch).trials(std::move(recording));
-  for (Trial& trial : trials) settle_controls(trial);
-  return trials;
+  Recording recording = sample_afresh(batch.probes, servers, 2);
+  return std::move(batch).trials(std::move(recording));
 }
 
-void Lab::settle_controls(Trial& trial) {
-  const auto own = std::ranges::find_if(trial.differences, needs_control, &Difference::kind);
-  if (own == trial.differences.end()) return;
-  Recording& recording = trial.recording;
-  for (const std::size_t server : own->where.groups[0].servers) {
-    Recording view{{"case", "control"}, {recording.probes[0]}, {{}}};
-    const auto update_view = [&] {
-      view.captures[0] = as_two_servers(recording.captures[0][server], recording.captures[1][server]);
-    };
-    update_view();
-    settle(view, [&](std::span<const std::size_t> wanted) {
-      std::vector<Probe> probes;
-      for (std::size_t count = 0; count < wanted.size(); ++count)
-        probes.insert(probes.end(), recording.probes.begin(), recording.probes.end());
-      Recording more = capture(probes, {server}, Sampling::fresh);
-      for (std::size_t index = 0; index < probes.size(); ++index) {
-        std::ranges::move(
-            more.captures[index][server].samples,
-            std::back_inserter(recording.captures[index % recording.probes.size()][server].samples));
-      }
-      update_view();
-    });
+void Lab::settle(const std::vector<Trial*>& trials) {
+  std::vector<ServerSet> settled(trials.size());
+  for (bool is_open = true; is_open;) {
+    std::map<ServerSet, std::vector<Trial*>> by_servers;
+    for (std::size_t index = 0; index < trials.size(); ++index) {
+      ServerSet servers;
+      std::ranges::set_union(settled[index], representatives_of(*trials[index]), std::back_inserter(servers));
+      if (servers != settled[index]) by_servers[servers].push_back(trials[index]);
+      settled[index] = std::move(servers);
+    }
+    for (const auto& [servers, alike] : by_servers) settle_between(servers, alike);
+    is_open = !by_servers.empty();
   }
-  trial = judged(std::move(trial.input), std::move(recording));
+  for (Trial* trial : trials) {
+    for (std::set<std::size_t> done;;) {
+      const auto own = std::ranges::find_if(trial->differences, needs_control, &Difference::kind);
+      if (own == trial->differences.end() || !done.insert(own->needed_servers()[0]).second) break;
+      settle_against_control(own->needed_servers()[0], *trial);
+    }
+  }
+}
+
+void Lab::settle_between(const ServerSet& servers, const std::vector<Trial*>& trials) {
+  std::vector<Probe> probes;
+  probes.reserve(trials.size());
+  for (const Trial* trial : trials) probes.push_back(trial->recording.probes[0]);
+  Recording recording = capture(probes, servers, Sampling::settled);
+  for (std::size_t index = 0; index < trials.size(); ++index) {
+    Trial& trial = *trials[index];
+    for (const std::size_t server : servers)
+      trial.recording.captures[0][server] = std::move(recording.captures[index][server]);
+    trial = judged(std::move(trial.input), std::move(trial.recording));
+  }
+}
+
+void Lab::settle_against_control(std::size_t server, Trial& trial) {
+  auto& captures = trial.recording.captures;
+  Recording view{{"case", "control"},
+                 {trial.recording.probes[0]},
+                 {as_two_servers(captures[0][server], captures[1][server])}};
+  wireprobe::settle(view, {}, true, [&](std::span<const std::size_t> wanted) {
+    Recording more = sample_afresh(trial.recording.probes, {server}, wanted.size());
+    for (std::size_t probe = 0; probe < captures.size(); ++probe)
+      append_samples(captures[probe][server], more.captures[probe][server]);
+    view.captures[0] = as_two_servers(captures[0][server], captures[1][server]);
+  });
+  trial = judged(std::move(trial.input), std::move(trial.recording));
+}
+
+Recording Lab::sample_afresh(const std::vector<Probe>& probes, const ServerSet& servers, std::size_t times) {
+  std::vector<Probe> repeated;
+  for (std::size_t time = 0; time < times; ++time)
+    repeated.insert(repeated.end(), probes.begin(), probes.end());
+  Recording recording = capture(repeated, servers, Sampling::fresh);
+  for (std::size_t row = probes.size(); row < repeated.size(); ++row) {
+    for (const std::size_t server : servers)
+      append_samples(recording.captures[row % probes.size()][server], recording.captures[row][server]);
+  }
+  recording.captures.resize(probes.size());
+  return recording;
 }
 
 Recording Lab::capture(const std::vector<Probe>& probes, ServerSet servers, Sampling sampling) {
@@ -143,7 +185,7 @@ Recording Lab::capture(const std::vector<Probe>& probes, ServerSet servers, Samp
       .reuse = sampling == Sampling::reused, .patient = patient_, .skip_only = sampling == Sampling::reused};
   Examination result;
   if (sampling == Sampling::settled) {
-    result = examine(engine_, chosen, probes, {.mode = mode});
+    result = examine(engine_, chosen, probes, {.mode = mode, .each_probe_alone = true});
   } else {
     Captured captured = engine_.capture(chosen, probes, mode);
     result = {.recording = std::move(captured.recording), .facts = std::move(captured.facts)};

@@ -16,8 +16,11 @@ class Lab {
   /// One sample of each case on reused servers. That is fast, but may show what an earlier case left behind.
   std::vector<Trial> screen(std::vector<FuzzCase> cases, const ServerSet& servers);
 
-  /// On fresh servers, with as many samples as it takes to tell differences from noise.
-  std::vector<Trial> confirm(std::vector<FuzzCase> cases, const ServerSet& servers);
+  /// Two samples of each case on fresh servers. That rules out leftover state, and most noise.
+  std::vector<Trial> sample_twice(std::vector<FuzzCase> cases, const ServerSet& servers);
+
+  /// Samples on, by the policy of `run`, until chance is ruled out for each difference that is left.
+  void settle(const std::vector<Trial*>& trials);
 
   const std::vector<Server>& servers() const { return servers_; }
   const std::vector<std::string>& names() const { return names_; }
@@ -36,7 +39,9 @@ class Lab {
 
   /// The recording has a column for every server.
   Recording capture(const std::vector<Probe>& probes, ServerSet servers, Sampling sampling);
-  void settle_controls(Trial& trial);
+  Recording sample_afresh(const std::vector<Probe>& probes, const ServerSet& servers, std::size_t times);
+  void settle_between(const ServerSet& servers, const std::vector<Trial*>& trials);
+  void settle_against_control(std::size_t server, Trial& trial);
 
   Engine& engine_;
   std::vector<Server> servers_;

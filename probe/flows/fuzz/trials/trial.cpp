@@ -35,10 +35,7 @@ std::vector<Difference> between_servers(const Recording& recording) {
   std::vector<Difference> differences;
   Comparison comparison = compare({recording.servers, {recording.probes[0]}, {recording.captures[0]}});
   for (Finding& finding : comparison.findings) {
-    // These say nothing of the input: a failed `save`, a request that no server answers, a server's own
-    // whims.
-    if (finding.kind == Kind::expectation || finding.kind == Kind::silence || finding.kind == Kind::unstable)
-      continue;
+    if (!is_about_the_input(finding.kind)) continue;
     for (Occurrence& where : finding.occurrences) {
       if (where.is_consequence) continue;
       std::vector<Contrast> contrasts = contrasts_of(where);

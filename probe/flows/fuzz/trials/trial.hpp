@@ -40,6 +40,11 @@ struct Difference {
 /// Whether the kind compares a server with its own answer to a control.
 constexpr bool needs_control(Kind kind) { return kind == Kind::split || kind == Kind::ignored_key; }
 
+/// False for a failed `save`, a request that no server answers, and a server's own whims.
+constexpr bool is_about_the_input(Kind kind) {
+  return kind != Kind::expectation && kind != Kind::silence && kind != Kind::unstable;
+}
+
 /// A case that has been run. With one sample, its differences may be noise.
 struct Trial {
   FuzzCase input;
