@@ -121,10 +121,12 @@ void FieldWalk::compare_binary(const Fields& leaves, const Point& whole) {
 
 void FieldWalk::compare_varying(const Fields& fields, const Point& point, Span Node::* part) {
   const Site& site = judge_.site();
-  noise::VaryingField varying{.name = point.subject,
-                              .is_text = std::ranges::none_of(fields, is_opaque),
-                              .sampling = judge_.sampling_of(point),
-                              .slack = site.probe.settings.idle * std::min<std::size_t>(site.step + 1, 25)};
+  noise::VaryingField varying{
+      .name = point.subject,
+      .is_text = std::ranges::none_of(fields, is_opaque),
+      .is_binary_id = has_meaning(*fields[0].node) && fields[0].node->role == Node::Role::id,
+      .sampling = judge_.sampling_of(point),
+      .slack = site.probe.settings.idle * std::min<std::size_t>(site.step + 1, 25)};
   std::vector<Bytes> texts(fields.size());
   std::vector<std::optional<std::size_t>> offsets;  // Of a value in its source, if it stands there as it is.
   for (std::size_t index = 0; index < fields.size(); ++index) {

@@ -92,6 +92,9 @@ class Reorderer {
     Counts rank;
     for (const Hash key : keys[0]) rank.try_emplace(key, found.is_shuffled ? key : rank.size());
     for (std::size_t at = 0; at < chosen.size(); ++at) {
+      const std::size_t shared = keys[at].size() - std::ranges::count(keys[at], 0);
+      // With too few in common to show an order, it is the others that moved.
+      found.shared.push_back(shared < 2 ? keys[at].size() : shared);
       auto& indexes = found.indexes.emplace_back(indexes_below(keys[at].size()));
       std::ranges::stable_sort(indexes, {}, [&](std::size_t index) {
         const Hash key = keys[at][index];

@@ -17,8 +17,9 @@ struct Reordering {
   Partition orders;                ///< For each of them: equal if they have what they share in one order.
   /// For each of them, its indexes in the common order. The elements that all have come first.
   std::vector<std::vector<std::size_t>> indexes;
-  bool is_exact = false;     ///< Noise aside, they have the same elements.
-  bool is_shuffled = false;  ///< Some server's own samples differ in order.
+  std::vector<std::size_t> shared;  ///< For each of them, how many of its indexes those are.
+  bool is_exact = false;            ///< Noise aside, they have the same elements.
+  bool is_shuffled = false;         ///< Some server's own samples differ in order.
 };
 
 /// Empty if the lists are in one order. If there is no reordering of all that `is_credible`, there is one for

@@ -1,5 +1,8 @@
 #include "diff/classify/replies.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "diff/classify/align.hpp"
 #include "diff/classify/endings.hpp"
 #include "diff/classify/fields.hpp"
@@ -31,6 +34,17 @@ Bytes summary(std::vector<Bytes> words) {
     text.append(index > 0 ? ", " : "").append(words[index]);
   }
   return words.empty() ? "nothing" : text;
+}
+
+/// What a label must add about the typed messages that only this reply has: ", with Ping Response" in a long
+/// reply, or ": identifier rejected (2)" for a failure.
+Bytes what_decides(const Sequence& unshared, const Sequence& all) {
+  if (unshared.empty() || !has_type(*unshared.back())) return {};
+  const Message& last = *unshared.back();
+  if (!last.reason.empty()) return ": " + brief(last.reason);
+  std::vector<Bytes> types;
+  for (const Message* message : unshared) types.emplace_back(outcome_word(*message));
+  return all.size() > 4 && unshared.size() <= 4 ? ", with " + summary(types) : "";
 }
 
 class ReplyComparison {
@@ -123,8 +137,10 @@ class ReplyComparison {
     std::vector<Bytes> words;
     for (const Message& message : samples_[sample].reply->messages)
       words.emplace_back(with_status && !message.status.empty() ? message.status : outcome_word(message));
+    const bool are_typed = std::ranges::any_of(samples_[sample].reply->messages, has_type);
     const bool is_listed = words.size() <= 4 && std::ranges::adjacent_find(words) == words.end();
     Bytes label = is_listed ? summary(words) : count_of(words.size(), "message");
+    if (!is_listed && are_typed && words.size() <= 4) label = fmt::format("{}", fmt::join(words, ", "));
     if (entry(sample).datagrams.size() > 1)
       label += " in " + count_of(entry(sample).datagrams.size(), "datagram");
     return entry(sample).status ? label + ", " + ending_words(entry(sample)) : label;
@@ -142,8 +158,8 @@ class ReplyComparison {
       const bool same_status = all_alike(alike, [&](std::size_t sample) { return label_of(sample, true); });
       for (const std::size_t sample : alike) {
         Behaviour& behaviour = point.behaviours[sample];
-        behaviour.label = label_of(sample, same_status);
         std::ranges::sort(unshared[sample], {}, [](const Message* message) { return message->root.extent; });
+        behaviour.label = label_of(sample, same_status) + what_decides(unshared[sample], sequences_[sample]);
         std::vector<Bytes> variants;
         std::vector<Span> marks;
         for (const Message* message : unshared[sample]) {
@@ -180,11 +196,19 @@ class ReplyComparison {
     point.has_many_choices = true;
     point.advice = [] { return Advice{rule_as_yaml("kind", name_of(Kind::message_order))}; };
     const auto members = indexes_below(order.lists.size());
-    const std::size_t places = std::ranges::min_element(order.indexes, {}, &Indexes::size)->size();
+    // An extra message is a `reply` finding, and moves none of the others.
+    std::vector<Sequence> shared(members.size());
+    for (const std::size_t at : members) {
+      Indexes places(order.indexes[at].begin(),
+                     order.indexes[at].begin() + static_cast<std::ptrdiff_t>(order.shared[at]));
+      std::ranges::sort(places);
+      shared[at] = permuted(as_sent_[order.lists[at]], places);
+    }
+    const std::size_t places = std::ranges::min_element(shared, {}, &Sequence::size)->size();
     Bytes rule;
     std::vector<std::vector<Bytes>> variants(members.size());
     for (std::size_t place = 0; place < places; ++place) {
-      const auto message_at = [&](std::size_t at) { return as_sent_[order.lists[at]][place]; };
+      const auto message_at = [&](std::size_t at) { return shared[at][place]; };
       if (all_alike(members, [&](std::size_t at) { return value_hash(message_at(at)->root); })) continue;
       for (const std::size_t at : members) {
         const Message& message = *message_at(at);

@@ -127,7 +127,7 @@ Sifted sift(const VaryingField& field) {
       continue;
     for (std::size_t value = 0; value < field.values.size(); ++value)
       std::ranges::copy(piece.spans[value], std::back_inserter(sifted.varying[value]));
-    if (!is_text) continue;
+    if (!is_text || field.is_binary_id) continue;
     const TraitContrast traits = contrast_varying(field, sampling, piece, values);
     difference.add(traits, piece.spans,
                    [&](std::size_t server, std::size_t /*value*/) { return traits.labels[server]; });

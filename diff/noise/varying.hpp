@@ -15,6 +15,8 @@ using FirstFields = std::map<Bytes, Bytes, std::less<>>;
 struct VaryingField {
   Bytes name;
   bool is_text = true;
+  /// An id in a binary field of fixed width. It names something, so how large it tends to be means nothing.
+  bool is_binary_id = false;
   Sampling sampling;
   std::vector<std::string_view> values;
   std::vector<std::optional<WallTime>> clocks;  ///< By value.

@@ -1,4 +1,4 @@
-# Two authoritative DNS servers with the same zone, over UDP. README.md lists what differs.
+# Three DNS servers with the same records, over UDP. README.md lists what differs.
 protocol: dns
 
 servers:
@@ -55,6 +55,24 @@ servers:
         zone:
           - domain: zone.test
             file: ${DIR}/zone
+  dnsmasq:
+    run: dnsmasq --no-daemon --conf-file=$DIR/dnsmasq.conf
+    transport: udp
+    ready: started
+    files:
+      dnsmasq.conf: |
+        port=${PORT}
+        listen-address=127.0.0.1
+        bind-interfaces
+        no-resolv
+        no-hosts
+        local=/zone.test/
+        local-ttl=300
+        mx-host=zone.test,mail.zone.test,10
+        txt-record=zone.test,hello
+        host-record=mail.zone.test,192.0.2.2
+        host-record=www.zone.test,192.0.2.4,2001:db8::1
+        host-record=www.zone.test,192.0.2.3
 
 # Each is a header (id, flags and four counts), a question, and perhaps an OPT record.
 probes:

@@ -46,7 +46,8 @@ std::optional<Span> text_within(std::string_view show, std::string_view raw) {
   return std::nullopt;
 }
 
-void read_bits(Field& field, std::string_view picture) {
+/// False unless the picture fits the field.
+bool read_bits(Field& field, std::string_view picture) {
   std::size_t width = 0;
   std::uint64_t bits = 0;
   for (const char sign : picture) {
@@ -57,11 +58,12 @@ void read_bits(Field& field, std::string_view picture) {
   }
   if (width != 8 * field.span.size() || width > 64 || field.mask == 0) {
     field.mask = 0;
-    return;
+    return false;
   }
   field.sort = Field::Sort::bits;
   field.number = bits >> std::countr_zero(field.mask);
   field.value = std::to_string(*field.number);
+  return true;
 }
 
 }  // namespace
@@ -89,6 +91,7 @@ void read_value(Field& field, pugi::xml_node element, std::string_view raw) {
   const auto text = text_within(show, raw);
   const bool is_binary = number == big_endian_number(raw) || number == little_endian_number(raw);
   field.value = show;
+  if (read_bits(field, bit_picture(element.attribute("showname").value()))) return;
   if (!raw.empty() && (field.name.empty() || claimed_bytes(element).empty() || is_dump_of(show, raw))) {
     field.sort = Sort::bytes;
   } else if (text && !is_binary) {
@@ -99,16 +102,16 @@ void read_value(Field& field, pugi::xml_node element, std::string_view raw) {
     field.sort = Sort::number;
     field.number = number;
     if (show.starts_with("0x")) field.value = std::to_string(*number);
-    read_bits(field, bit_picture(element.attribute("showname").value()));
   } else {
     // What is shown of text ends at a NUL, and has a stand-in for each byte that is no character.
     const bool is_lossy = show.find("\xef\xbf\xbd") != Bytes::npos || show.find("\\x") != Bytes::npos ||
                           raw.substr(0, show.size() + widest_tag).find(show) != Bytes::npos;
     field.sort = is_lossy ? Sort::bytes : Sort::coded;
-    if (const auto picture = bit_picture(element.attribute("showname").value()); !picture.empty())
-      read_bits(field, picture);
   }
   if (field.sort == Sort::bytes) field.value = raw;
+  // "Connection Refused: identifier rejected (2)" says enough from its last part on.
+  if (const std::size_t colon = field.label.rfind(": "); field.sort == Sort::number && colon != Bytes::npos)
+    field.label.erase(0, colon + 2);
 }
 
 void put_masks_in_wire_order(std::vector<Field>& siblings, std::string_view wire) {

@@ -17,7 +17,7 @@ constexpr std::size_t farthest_sibling = 16;
 
 bool is_named_like_length(std::string_view name) {
   const std::string_view word = last_word(name);
-  return word.ends_with("len") || word.ends_with("length") || word.ends_with("size");
+  return word.ends_with("len") || word.ends_with("length") || word.ends_with("size") || word == "prefix";
 }
 
 bool is_named_like_count(std::string_view name) {

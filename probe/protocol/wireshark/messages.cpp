@@ -49,6 +49,11 @@ bool is_readable(std::string_view bytes) {
   return bytes.size() > 1 && is_utf8(bytes) && looks_like_text(bytes);
 }
 
+/// It says what the fields after it are about, as the name of a parameter does.
+bool is_name(const Field& field) {
+  return field.sort == Sort::text && is_one_of(last_word(field.name), {"name", "key"});
+}
+
 class MessageBuilder {
  public:
   MessageBuilder(const WireBytes& side, std::size_t offset, Reader& reader)
@@ -61,7 +66,9 @@ class MessageBuilder {
     if (!reader_.context.is_request) judge_outcome(pdu);
     message_.root = group_node(pdu.root, {});
     message_.root.type = reader_.keep(pdu.type);
-    message_.root.meaning = meaning_of(std::nullopt, pdu.type);
+    const auto name = std::ranges::find_if(pdu.root.children, is_name);
+    const bool is_named = name != pdu.root.children.end() && !side_.touches_stand_in(name->span);
+    message_.root.meaning = meaning_of(std::nullopt, is_named ? pdu.type + " " + name->value : pdu.type);
     return std::move(message_);
   }
 
@@ -98,7 +105,7 @@ class MessageBuilder {
     for (const Field& field : group.children) {
       Node child = field.sort == Sort::group ? group_node(field, subject) : leaf_node(field);
       name_node(child, field, subject);
-      if (field.sort == Sort::text && last_word(field.name) == "name") subject = field.value;
+      if (is_name(field)) subject = field.value;
       if (field.sort == Sort::group && !field.identity.empty()) {
         add_record(node, std::move(child));
       } else {
@@ -155,12 +162,12 @@ class MessageBuilder {
       node.form = Form::length;
       node.implied = field.sort == Sort::unexplained;
       if (field.length->covers) add_length(node, *field.length->covers, field.length->spelling);
-    } else if (reader_.context.is_request) {
-      node.role = role_of(field);
     } else if (is_status(field)) {
       node.kind = Kind::error_code;
     } else if (message_.outcome == Outcome::failure && is_wording(field)) {
       node.kind = Kind::error_text;
+    } else {
+      node.role = role_of(field);
     }
     return node;
   }
@@ -216,7 +223,8 @@ class MessageBuilder {
       case Sort::unexplained:
         node.kind = Kind::bytes;
         if (field.mask == 0) node.form = Form::opaque;
-        if (field.mask != 0) node.meaning = meaning_of(field.value, {}, field.mask);
+        if (field.mask != 0)
+          node.meaning = meaning_of(field.value, "set in " + to_hex(node.raw()), field.mask);
         break;
     }
   }

@@ -21,6 +21,11 @@ bool is_shown(pugi::xml_node element) {
   return element.attribute("hide").empty() && !name_of(element).starts_with("_ws.");
 }
 
+/// A body of JSON or text is better left to our own readers.
+bool is_left_whole(std::string_view protocol) {
+  return is_one_of(protocol, {"json", "data-text-lines", "media", "data"});
+}
+
 pugi::xml_node child_named(pugi::xml_node parent, const std::string& name) {
   return parent.find_child_by_attribute("name", name.c_str());
 }
@@ -98,8 +103,8 @@ class Placer {
     // Each level may get another, for a list.
     if (depth > deepest_nesting / 2) return placed;
     for (const pugi::xml_node element : parent.children()) {
-      if (auto field = is_shown(element) ? place(element, depth) : std::nullopt)
-        placed.push_back(std::move(*field));
+      if (!is_shown(element) || is_left_whole(name_of(element))) continue;
+      if (auto field = place(element, depth)) placed.push_back(std::move(*field));
     }
     put_masks_in_wire_order(placed, wire_);
     std::vector<Field> siblings;
@@ -164,6 +169,12 @@ class Placer {
     field.children = std::move(children);
     widen_to_children(field);
     field.identity = identity_of(field);
+    // A heading says nothing that its name does not, so its first record speaks for it.
+    const Field& first = field.children[0];
+    if (field.name.empty() && field.label == field.identity && first.sort == Sort::group)
+      field.label =
+          first.label +
+          (field.children.size() > 1 ? ", and " + std::to_string(field.children.size() - 1) + " more" : "");
     return field;
   }
 
@@ -186,13 +197,18 @@ void add_type_words(pugi::xml_node parent, int levels, std::vector<Bytes>& words
   }
 }
 
-/// By the fields near the top that are named like a type; else the name of the protocol.
+/// By the fields near the top that are named like a type; else by its title; else the name of the protocol.
 Bytes type_of(pugi::xml_node proto, const Field& root) {
   std::vector<Bytes> words;
   add_type_words(proto, 2, words);
   Bytes type;
   for (const Bytes& word : words) type += (type.empty() ? "" : " ") + word;
-  return type.empty() ? root.name : type;
+  if (!type.empty()) return type;
+  // "MySQL Protocol - row packet". With a digit, it is likely to hold data.
+  const std::size_t dash = root.title.find(" - ");
+  return dash == Bytes::npos || std::ranges::any_of(root.title.substr(dash), is_digit)
+             ? root.name
+             : root.title.substr(dash + 3);
 }
 
 /// Where offsets may count from: the packet, and each message that was put together from several.
@@ -243,8 +259,7 @@ PacketReading read_packet(Bytes pdml, std::string_view wire, Span payload, bool 
     if (!is_shown(proto) ||
         is_one_of(name, {"geninfo", "frame", "raw", "ip", "tcp", "udp", "fake-field-wrapper"}))
       continue;
-    // A body of JSON or text is better left whole, for our own readers.
-    if (!outermost.empty() && is_one_of(name, {"json", "data-text-lines", "media"})) continue;
+    if (!outermost.empty() && is_left_whole(name)) continue;
     if (!child_named(proto, "filtered").empty()) return {.filtered = std::string(name)};
     if (outermost.empty()) outermost = name;
     std::optional<Field> best;

@@ -68,8 +68,8 @@ bool is_wording(const Field& leaf) {
 
 Node::Role role_of(const Field& leaf) {
   static const Regex ids(
-      R"((?i)^(?:(?:transaction|correlation|request|message|packet) ?id(?:entifier)?|opaque|xid)$)");
-  if (has(ids, leaf.title)) return Node::Role::id;
+      R"((?i)^(?:(?:transaction|correlation|request|message|packet|thread|session|connection|process) ?id(?:entifier)?|opaque|[xp]id|key)$)");
+  if (!is_text(leaf) && has(ids, leaf.title)) return Node::Role::id;
   return is_type_field(leaf.name) ? Node::Role::command : Node::Role::none;
 }
 

@@ -19,7 +19,7 @@ bool is_failure_type(std::string_view type);
 /// In a failure: text that words it.
 bool is_wording(const Field& leaf);
 
-/// For a leaf of a request: an id that the reply repeats, or the type of the message.
+/// An id that one side made up, or the type of the message.
 Node::Role role_of(const Field& leaf);
 
 }  // namespace wireprobe::wireshark

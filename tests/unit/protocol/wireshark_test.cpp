@@ -67,7 +67,7 @@ TEST(Wireshark, FieldsHaveTheirNamesValuesAndLabels) {
   ASSERT_EQ(reply.messages.size(), 3U);
   EXPECT_EQ(reply.messages[0].summary, "Connect Ack");
   EXPECT_EQ(decoded(node_of(reply, "mqtt.conack.val")), "2");
-  EXPECT_EQ(shown_value(node_of(reply, "mqtt.conack.val")), "Connection Refused: identifier rejected (2)");
+  EXPECT_EQ(shown_value(node_of(reply, "mqtt.conack.val")), "identifier rejected (2)");
   EXPECT_EQ(node_of(reply, "mqtt.conack.flags.sp").meaning->mask, 1U);
   EXPECT_EQ(decoded(node_of(reply, "mqtt.msg.t")), "1");
 }
