@@ -1,1 +1,1 @@
-wireprobe_layer(promote USES report PRIVATE PkgConfig::utf8proc ASSETS *.in)
+wireprobe_layer(promote USES report PRIVATE PkgConfig::utf8proc ZLIB::ZLIB ASSETS runtime/*)

@@ -5,258 +5,272 @@
 #include <algorithm>
 #include <set>
 
-#include "probe/promote/candidates.hpp"
-#include "probe/promote/field.hpp"
+#include "probe/promote/guesses.hpp"
+#include "probe/promote/locate.hpp"
+#include "probe/report/view/finding_view.hpp"
 #include "probe/report/view/wording.hpp"
 
 namespace wireprobe {
 namespace {
 
-using Test = Condition::Test;
+bool holds_on_all(const Condition& condition, const Samples& samples) {
+  return std::ranges::all_of(samples, [&](const Sample& sample) { return condition.holds(sample); });
+}
 
-/// Collects conditions that hold on all the passing side, until each failing sample fails one.
-class Separator {
+bool fail_on_all(const Conditions& conditions, const Samples& samples) {
+  return std::ranges::all_of(samples, [&](const Sample& sample) {
+    return std::ranges::any_of(conditions,
+                               [&](const Condition& condition) { return !condition.holds(sample); });
+  });
+}
+
+/// A stand-in or today's date holds on every capture, and would not in a later run.
+bool is_lasting(const Condition& condition, const Sample& sample) {
+  std::vector<Bytes> passing;
+  for (const auto& [name, text] : sample.stand_ins) {
+    if (text.size() > 2) passing.push_back(text);
+  }
+  const auto now = static_cast<std::time_t>(sample.began());
+  for (const char* layout : {"%F", "%d %b %Y", "%d-%b-%Y", "%Y/%m/%d", "%Y%m%d"}) {
+    std::tm day{};
+    Bytes text(16, '\0');
+    passing.push_back(text.substr(0, std::strftime(text.data(), text.size(), layout, gmtime_r(&now, &day))));
+  }
+  std::vector<Method> calls = condition.reading.calls;
+  if (condition.predicate.name != "fixed_or_after" && condition.unmet.empty())
+    calls.push_back(condition.predicate);
+  for (const Method& call : calls) {
+    for (const Argument& argument : call.arguments) {
+      const auto* pattern = std::get_if<Pattern>(&argument);
+      const auto* text = pattern != nullptr ? &pattern->text : std::get_if<Bytes>(&argument);
+      if (text != nullptr &&
+          std::ranges::any_of(passing, [&](const Bytes& each) { return text->find(each) != Bytes::npos; }))
+        return false;
+    }
+  }
+  return true;
+}
+
+/// What is missing from a field is missing from an error too, and from no reply at all. So a test of absence
+/// also asserts the reply's status, and that what would hold the field is there.
+Conditions guards_of(const Condition& condition, const Sample& right) {
+  const auto& calls = condition.reading.calls;
+  const Found pieces = condition.reading(right);
+  if (calls.empty() || !(calls.back().name == "counted" ? pieces.are("0") : pieces.are())) return {};
+  Conditions guards;
+  for (Reading holder = condition.reading; !holder.calls.empty();) {
+    holder.calls.pop_back();
+    const Found found = holder(right);
+    if (found.pieces.size() != 1 || found.are("")) continue;
+    if (!found.http_status().are()) {
+      guards.insert(guards.begin(),
+                    equality(holder.then("http_status"), found.http_status().pieces, "status"));
+      break;
+    }
+    const Found bracket = found.extract(R"(^\s*([\[{]))");
+    const std::string pattern = bracket.are() ? R"([\s\S])" : R"(^\s*\)" + bracket.pieces[0];
+    if (guards.empty())
+      guards.push_back({holder, {"all_match", {Pattern{pattern}}}, "what would hold it to be there"});
+  }
+  return guards;
+}
+
+/// Tries one place of a finding.
+class Trial {
  public:
-  explicit Separator(const Evidence& evidence) : evidence_(evidence) {
-    for (const Specimen& rival : evidence.failing) unseparated_.push_back(&rival);
-  }
-
-  /// Takes the condition if it holds on the passing side.
-  bool take(const Condition& condition) {
-    if (!holds_for_all(condition, evidence_.passing)) return false;
-    std::erase_if(unseparated_, [&](const Specimen* rival) { return !holds(condition, *rival); });
-    const auto is_same = [&](const Condition& known) {
-      return std::tie(known.test, known.text, known.number, known.wanted) ==
-             std::tie(condition.test, condition.text, condition.number, condition.wanted);
-    };
-    if (std::ranges::none_of(chosen, is_same)) chosen.push_back(condition);
-    return true;
-  }
-
-  /// Takes those that get rid of one more rival.
-  void take_useful(const std::vector<Condition>& candidates) {
-    for (const Condition& condition : candidates) {
-      const auto fails = [&](const Specimen* rival) { return !holds(condition, *rival); };
-      if (std::ranges::any_of(unseparated_, fails)) take(condition);
-    }
-  }
-
-  bool done() const { return unseparated_.empty(); }
-
-  std::vector<Condition> chosen;
-
- private:
-  const Evidence& evidence_;
-  std::vector<const Specimen*> unseparated_;
-};
-
-bool is_about_bytes(Kind kind) {
-  return kind != Kind::crash && kind != Kind::hang && kind != Kind::disconnect && kind != Kind::expectation;
-}
-
-/// Where all servers behave alike there is no rival, and the finding's own point is all there is to assert.
-void take_the_point(Kind kind, const std::vector<Condition>& pointed, const Evidence& evidence,
-                    Separator& separator) {
-  for (const Condition& condition : pointed) {
-    const bool tells = evidence.failing.empty()
-                           ? condition.unmet_key.empty() || condition.wanted != condition.wanted_if_met
-                           : !holds_for_all(condition, evidence.failing);
-    // A style has several sides, such as the space after a colon and that after a comma.
-    const bool has_more_sides = kind == Kind::whitespace && condition.wanted && separator.chosen.size() < 3;
-    if (tells && (separator.chosen.empty() || has_more_sides)) separator.take(condition);
-  }
-}
-
-std::optional<std::vector<Condition>> separate(Kind kind, const Step& step, const Evidence& evidence) {
-  Separator separator{evidence};
-  const auto pointed = pointed_candidates(kind, step, evidence);
-  take_the_point(kind, pointed, evidence, separator);
-  separator.take_useful(pointed);
-  const auto endings = ending_candidates(evidence);
-  if (!is_about_bytes(kind)) separator.take_useful(endings);
-  if (!separator.done()) separator.take_useful(blunt_candidates(evidence));
-  separator.take_useful(endings);
-  if (!separator.done() || separator.chosen.empty()) return std::nullopt;
-
-  // Something that is missing from a reply is also missing from no reply at all.
-  if (is_about_bytes(kind) && std::ranges::none_of(separator.chosen, needs_reply))
-    separator.take(negated({.test = Test::equals}));
-  // How a dead server's connection ends depends on what it had read.
-  if (evidence.model().running || evidence.model().status) {
-    for (const Condition& ending : endings) {
-      if (ending.test == Test::ending && separator.take(ending)) break;
-    }
-  }
-  return separator.chosen;
-}
-
-/// Whether the samples of each server are all alike in the compared part, if that is so for every server.
-bool all_have_steadiness(std::span<const Specimen> side, const Repetition& repetition, bool steady) {
-  std::map<std::size_t, std::set<std::vector<std::string_view>>> answers;
-  for (const Specimen& each : side) {
-    std::vector<std::string_view> answer{name_of(each.entry().end)};
-    if (repetition.pattern.empty()) {
-      answer.push_back(each.bytes());
-    } else {
-      for (const Span& part : find_all(repetition.pattern, each.bytes()))
-        answer.push_back(part.of(each.bytes()));
-    }
-    answers[each.server].insert(std::move(answer));
-  }
-  return std::ranges::all_of(answers,
-                             [&](const auto& server) { return (server.second.size() == 1) == steady; });
-}
-
-/// The field that a finding marks comes before the whole reply, which may hold a clock as well.
-std::optional<Repetition> choose_repetition(const Evidence& evidence) {
-  std::vector<std::string> patterns;
-  for (const auto* side : {&evidence.passing, &evidence.failing}) {
-    for (const Specimen& each : *side) {
-      if (each.marks.empty()) continue;
-      const ReplyField field = field_at(each, each.marks.front());
-      if (!field.name.empty()) patterns.push_back(field.lead + R"((?:"[^"]*"|\[[^\]]*|[^,}\r\n]*))");
-    }
-  }
-  patterns.emplace_back();
-  for (const std::string& pattern : patterns) {
-    for (const bool steady : {true, false}) {
-      Repetition repetition{steady, pattern};
-      if (all_have_steadiness(evidence.passing, repetition, steady) &&
-          all_have_steadiness(evidence.failing, repetition, !steady)) {
-        if (!steady || !evidence.failing.empty()) return repetition;
-      }
-    }
-  }
-  return std::nullopt;
-}
-
-std::vector<Condition> exact_bytes(const Evidence& evidence) {
-  constexpr std::size_t longest_pattern = 4096;
-  const Specimen& model = evidence.model();
-  const std::string_view bytes = model.bytes();
-  if (model.gaps.empty()) return {{Test::equals, Bytes{bytes}}};
-  std::vector<Condition> conditions;
-  if (bytes.size() > longest_pattern) {
-    std::size_t done = 0;
-    for (const Span& gap : model.gaps) {
-      if (gap.begin > done) conditions.push_back({Test::contains, Bytes{Span{done, gap.begin}.of(bytes)}});
-      done = gap.end;
-    }
-    if (done < bytes.size()) conditions.push_back({Test::contains, Bytes{bytes.substr(done)}});
-    return conditions;
-  }
-  for (const Fit fit : {Fit::kind, Fit::loose}) {
-    conditions = {{.test = Test::matches,
-                   .text = "^" + pattern_with_gaps(model, {0, bytes.size()}, fit) + "$",
-                   .words = "exactly these bytes, but for noise"}};
-    if (holds_for_all(conditions.front(), evidence.passing)) break;
-  }
-  return conditions;
-}
-
-/// Also moves the rest of the group to the side that it really is on.
-bool claim_every_byte(const Recording& recording, Assertion& assertion) {
-  const std::size_t index = assertion.place.probe;
-  const Probe& probe = recording.probes[index];
-  Sides alone{assertion.sides.like, {assertion.sides.like}, assertion.sides.failing};
-  std::ranges::remove_copy(assertion.sides.passing, std::back_inserter(alone.failing), alone.like);
-  std::set<std::pair<std::size_t, std::size_t>> failed_samples;
-  for (std::size_t step = 0; step < probe.steps.size(); ++step) {
-    if (!probe.steps[step].compare) continue;
-    for (const std::string& conn : connections_until(probe, step)) {
-      Evidence evidence{recording, alone, index, step, conn};
-      evidence.add_gaps(recording, index);
-      const Specimen& model = evidence.model();
-      const bool ended_before =
-          step > 0 && Seen{*model.transcript, step - 1, conn}.entry().end != Ending::open;
-      Claim claim{step, conn, ended_before ? std::vector<Condition>{} : exact_bytes(evidence)};
-      if (!model.entry().datagrams.empty() && model.gaps.empty())
-        claim.conditions.push_back({.test = Test::datagrams, .sizes = model.entry().datagrams});
-      const bool is_place = step == assertion.place.step && conn == assertion.place.conn;
-      for (const Condition& ending : ending_candidates(evidence)) {
-        const bool is_ending = ending.test == Test::ending;
-        if (is_ending ? ending.wanted && !ended_before : is_place && !holds_for_all(ending, evidence.failing))
-          claim.conditions.push_back(ending);
-      }
-      for (const Condition& condition : claim.conditions) {
-        if (!holds_for_all(condition, evidence.passing)) return false;
-        for (const Specimen& rival : evidence.failing) {
-          if (!holds(condition, rival)) failed_samples.emplace(rival.server, rival.sample);
+  Trial(const Recording& recording, const Occurrence& place, const AssertionOptions& options)
+      : recording_(recording), assertion_{place, {options.like}} {
+    for (const Group& group : place.groups) {
+      const bool is_own = std::ranges::count(group.servers, options.like) > 0;
+      for (const std::size_t server : group.servers) {
+        if (samples_.contains(server)) continue;
+        if (server != options.like) (is_own ? assertion_.passing : assertion_.failing).push_back(server);
+        Samples& samples = samples_[server] =
+            samples_of(recording, std::array{server}, place.probe, place.step, place.conn);
+        mark(samples, recording, place);
+        const std::size_t marked =
+            group.sample(std::ranges::find(group.servers, server) - group.servers.begin());
+        std::ranges::stable_partition(samples, [&](const Sample& sample) { return sample.index == marked; });
+        for (Sample& sample : samples) {
+          if (sample.entry.end == Ending::truncated && !options.sees_truncation)
+            sample.entry.end = Ending::fin;
         }
       }
-      if (!claim.conditions.empty()) assertion.claims.push_back(std::move(claim));
     }
   }
-  for (const std::size_t server : assertion.sides.failing) {
-    for (std::size_t sample = 0; sample < recording.captures[index][server].samples.size(); ++sample) {
-      if (!failed_samples.contains({server, sample})) return false;
+
+  /// Throws Error with the reason.
+  Assertion run() && {
+    const Occurrence& place = assertion_.place;
+    assertion_.claims = {{place.step, place.conn}};
+    if (place.kind == Kind::unstable) {
+      choose_repetition();
+    } else {
+      choose_checks();
     }
+    return std::move(assertion_);
   }
-  for (const auto& [server, sample] : failed_samples) {
-    if (std::erase(assertion.sides.passing, server) > 0) assertion.sides.failing.push_back(server);
-  }
-  std::ranges::sort(assertion.sides.failing);
-  return !assertion.claims.empty();
-}
 
-Sides sides_of(const Recording& recording, const Finding& finding, std::size_t like) {
-  Sides sides{.like = like};
-  for (const auto& group : finding.groups) {
-    auto& side = std::ranges::count(group, like) > 0 ? sides.passing : sides.failing;
-    side.insert(side.end(), group.begin(), group.end());
+ private:
+  const Samples& right() const { return samples_.at(assertion_.passing[0]); }
+  std::string subject() const {
+    return assertion_.place.subject.empty() ? "the reply" : shorten(one_line(assertion_.place.subject), 80);
   }
-  std::ranges::sort(sides.failing);
-  if (sides.passing.empty()) {
-    throw Error(fmt::format("{} takes no part in {}; --like can be {}", recording.servers[like], finding.id,
-                            join(server_names(recording, sides.failing), ", ")));
-  }
-  return sides;
-}
 
-bool claim_the_point(const Recording& recording, Kind kind, Assertion& assertion) {
-  const Occurrence& place = assertion.place;
-  Evidence evidence{recording, assertion.sides, place.probe, place.step, place.conn};
-  evidence.add_marks(place);
-  evidence.add_gaps(recording, place.probe);
-  if (kind == Kind::unstable) assertion.repetition = choose_repetition(evidence);
-  if (assertion.repetition) {
-    assertion.claims = {{place.step, place.conn}};
-    return true;
+  /// All of a reply follows from a difference in its outcome, so there the mended reply is the right one.
+  Samples transplants(const Samples& from, const Samples& into) const {
+    const Kind kind = assertion_.place.kind;
+    Samples changed;
+    for (std::size_t at = 0; kind >= Kind::error_code && at < std::max(from.size(), into.size()); ++at) {
+      const Sample& donor = from[at % from.size()].spots.empty() ? from[0] : from[at % from.size()];
+      const Sample& host = into[at % into.size()];
+      // Without spots, there is no telling where the difference is in a later sample.
+      if (host.spots.empty() && !into[0].spots.empty()) continue;
+      if (auto sample = transplant(donor, host, kind)) changed.push_back(std::move(*sample));
+    }
+    return changed;
   }
-  const auto conditions = separate(kind, recording.probes[place.probe].steps[place.step], evidence);
-  if (conditions) assertion.claims = {{place.step, place.conn, *conditions}};
-  return conditions.has_value();
-}
+
+  void choose_checks() {
+    const Occurrence& place = assertion_.place;
+    Samples passing;
+    for (const std::size_t server : assertion_.passing) append(passing, samples_.at(server));
+    Samples mended;
+    for (const std::size_t server : assertion_.failing)
+      append(mended, transplants(right(), samples_.at(server)));
+    Conditions& chosen = assertion_.claims[0].conditions;
+    const auto may_choose = [&](const Condition& condition) {
+      // A value that has to agree with another cannot be carried into a reply without that other.
+      return holds_on_all(condition, passing) && (condition.other || holds_on_all(condition, mended)) &&
+             is_lasting(condition, right()[0]);
+    };
+    for (std::size_t rival = 0; rival < std::max<std::size_t>(assertion_.failing.size(), 1); ++rival) {
+      const Samples wrong = assertion_.failing.empty() ? Samples{} : samples_.at(assertion_.failing[rival]);
+      Samples to_fail = wrong.empty() ? wrong : transplants(wrong, right());
+      append(to_fail, wrong);
+      if (!chosen.empty() && fail_on_all(chosen, to_fail)) continue;
+      const Conditions conditions =
+          guesses({right(), wrong, subject()}, place.kind, recording_.probes[place.probe].steps[place.step]);
+      const auto is_good = [&](const Condition& condition) {
+        return fail_on_all({condition}, to_fail) && may_choose(condition);
+      };
+      auto best = std::ranges::find_if(conditions, is_good);
+      if (best == conditions.end()) {
+        // The rest of the group may agree only in the gist.
+        passing = right();
+        best = std::ranges::find_if(conditions, is_good);
+      }
+      if (best == conditions.end()) throw Error(reason_for(conditions, wrong));
+      std::ranges::copy_if(guards_of(*best, right()[0]), std::back_inserter(chosen), may_choose);
+      chosen.push_back(*best);
+      // A style has several sides, such as the space after a colon and that after a comma.
+      for (const Condition& side : place.kind == Kind::whitespace ? conditions : Conditions{}) {
+        const auto is_same_side = [&](const Condition& known) { return known.words == side.words; };
+        if (chosen.size() < 3 && std::ranges::none_of(chosen, is_same_side) && is_good(side))
+          chosen.push_back(side);
+      }
+    }
+    std::erase_if(assertion_.passing, [&](std::size_t server) {
+      return std::ranges::any_of(
+          chosen, [&](const Condition& condition) { return !holds_on_all(condition, samples_.at(server)); });
+    });
+  }
+
+  std::string reason_for(const Conditions& conditions, const Samples& wrong) const {
+    const std::string& like = recording_.servers[assertion_.passing[0]];
+    const std::string other = wrong.empty() ? "the others" : recording_.servers[wrong[0].server];
+    const Entry& entry = right()[0].entry;
+    if (!wrong.empty() && assertion_.place.kind == Kind::disconnect && entry.end == wrong[0].entry.end)
+      return "the connections end in ways that a test in this language cannot tell apart";
+    if (conditions.empty())
+      return fmt::format("a test cannot read {} with its language's standard library", subject());
+    const auto tells_apart = [&](const Condition& condition) {
+      return holds_on_all(condition, right()) && fail_on_all({condition}, wrong);
+    };
+    if (std::ranges::any_of(conditions, tells_apart))
+      return fmt::format(
+          "what tells {} from {} in {} depends on another difference, on the date or on the port", like,
+          other, subject());
+    return fmt::format("{} varies, and nothing that {} keeps to in every sample tells it from {}", subject(),
+                       like, other);
+  }
+
+  void choose_repetition() {
+    Readings readings;
+    for (const auto& [server, samples] : samples_) {
+      for (const Sample& sample : samples) {
+        if (!sample.spots.empty() && readings.size() < 50)
+          append(readings, spot_readings(sample, sample.spots[0], {}, Kind::value));
+      }
+    }
+    const bool is_about_field = !readings.empty() && !assertion_.place.whole_reply &&
+                                !right()[0].spots.empty() && right()[0].spots[0].field.parent != nullptr;
+    for (const Reading& items : is_about_field ? Readings{} : item_readings(right()[0], {}, nullptr))
+      readings.push_back(items.then("counted"));
+    if (!is_about_field) append(readings, {Reading{}, Reading{Reading::Origin::ending}});
+    for (const Reading& reading : readings) {
+      std::map<bool, std::vector<std::size_t>> by_steadiness;
+      for (const auto& [server, samples] : samples_) {
+        std::set<runtime::Texts> answers;
+        for (const Sample& sample : samples) answers.insert(reading(sample).pieces);
+        by_steadiness[answers.size() == 1].push_back(server);
+      }
+      const std::size_t like = assertion_.passing[0];
+      const bool is_steady = std::ranges::count(by_steadiness[true], like) > 0;
+      if (by_steadiness[false].empty() || reading(right()[0]).are()) continue;
+      assertion_.repetition = {reading, is_steady};
+      assertion_.passing = by_steadiness[is_steady];
+      assertion_.failing = by_steadiness[!is_steady];
+      std::ranges::stable_partition(assertion_.passing, [&](std::size_t server) { return server == like; });
+      return;
+    }
+    throw Error(fmt::format("no server differs from itself in what a test can read of {}", subject()));
+  }
+
+  const Recording& recording_;
+  Assertion assertion_;
+  std::map<std::size_t, Samples> samples_;  ///< By server. The one that the finding marks comes first.
+};
 
 }  // namespace
 
-Assertion choose_assertion(const Recording& recording, const Finding& finding, std::size_t like, bool exact) {
-  constexpr std::size_t most_places = 50;
-  const Sides sides = sides_of(recording, finding, like);
-  std::vector<const Occurrence*> places;
-  places.reserve(finding.occurrences.size());
-  for (const Occurrence& place : finding.occurrences) places.push_back(&place);
-  // A server that takes no part in a place would pass or fail there for some other reason.
-  std::ranges::stable_sort(places, std::greater{}, [](const Occurrence* place) {
-    std::set<std::size_t> servers;
-    for (const Group& group : place->groups) servers.insert(group.servers.begin(), group.servers.end());
-    return servers.size();
-  });
-  places.resize(std::min(places.size(), most_places));
-  for (const Occurrence* place : places) {
-    if (recording.captures[place->probe][like].samples.empty()) continue;
-    Assertion assertion{*place, sides};
-    if (exact ? claim_every_byte(recording, assertion) : claim_the_point(recording, finding.kind, assertion))
+Assertion choose_assertion(const Recording& recording, const Finding& finding,
+                           const AssertionOptions& options) {
+  constexpr std::size_t most_places = 20;
+  std::vector<std::pair<std::tuple<bool, bool, std::size_t, long>, const Occurrence*>> places;
+  std::set<std::size_t> servers;
+  for (const Occurrence& place : finding.occurrences) {
+    std::set<std::size_t> present;
+    for (const Group& group : place.groups) present.insert(group.servers.begin(), group.servers.end());
+    servers.insert(present.begin(), present.end());
+    // Only a second sample shows what is noise. After that, the more servers and the fewer steps, the better.
+    if (present.contains(options.like) && !place.is_consequence)
+      places.push_back({{recording.captures[place.probe][options.like].samples.size() > 1, !place.accepted,
+                         present.size(), -static_cast<long>(place.step)},
+                        &place});
+  }
+  if (places.empty()) {
+    servers.erase(options.like);
+    throw Error(
+        fmt::format("{} takes no part in {}; --like can be {}", recording.servers[options.like], finding.id,
+                    join(server_names(recording, std::vector(servers.begin(), servers.end())), ", ")));
+  }
+  std::ranges::stable_sort(places, std::greater{}, [](const auto& each) { return each.first; });
+  std::string reason;
+  for (const auto& [rank, place] : std::span{places}.first(std::min(places.size(), most_places))) {
+    if (std::get<0>(rank) != std::get<0>(places[0].first)) break;
+    try {
+      Assertion assertion = Trial{recording, *place, options}.run();
+      if (options.exact && !assertion.repetition) claim_every_byte(recording, assertion);
       return assertion;
+    } catch (const Error& error) {
+      if (reason.empty()) reason = error.what();
+    }
   }
   throw Error(
-      fmt::format("cannot promote {}: no {}assertion holds on every capture of {} and on none of {}.\n"
-                  "See `wireprobe show {}`. Narrow the finding with --only PROBE or --skip SERVER, or choose "
-                  "another --like.",
-                  finding.id, exact ? "exact " : "",
-                  exact ? recording.servers[like] : listing(server_names(recording, sides.passing)),
-                  sides.failing.empty() ? "the others" : listing(server_names(recording, sides.failing)),
-                  recording.probes[places.front()->probe].name));
+      fmt::format("cannot promote {}: {}.\nSee `wireprobe show {}`. An `expect` in the probe can say what is "
+                  "right; then promote that.",
+                  finding.id, reason, finding.id));
 }
 
 std::vector<std::string> connections_until(const Probe& probe, std::size_t step) {

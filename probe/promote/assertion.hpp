@@ -1,10 +1,6 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "probe/promote/condition.hpp"
+#include "probe/promote/reading.hpp"
 
 namespace wireprobe {
 
@@ -12,26 +8,37 @@ namespace wireprobe {
 struct Claim {
   std::size_t step = 0;
   std::string conn;
-  std::vector<Condition> conditions;
+  Conditions conditions;
 };
 
-/// For a finding about steadiness: the test starts the server several times and compares what it answers.
+/// For `unstable`: the test starts the server several times, and compares what it finds.
 struct Repetition {
-  bool steady = true;
-  std::string pattern;  ///< The part of the reply to compare; empty for all of it.
+  Reading reading;
+  bool is_steady = true;
 };
 
 struct Assertion {
   Occurrence place;
-  Sides sides;
+  std::vector<std::size_t> passing;  ///< Servers. The first is the one to be like.
+  std::vector<std::size_t> failing;
   std::vector<Claim> claims;  ///< By step. The last one ends the test.
   std::optional<Repetition> repetition;
 };
 
-/// Finds a place and conditions that hold on every sample of the group of `like`, and on no sample of the
-/// other groups. With `exact`, the conditions cover every steady byte that `like` sent, so the rest of its
-/// group passes only if it sent the same. Throws Error if there are none.
-Assertion choose_assertion(const Recording& recording, const Finding& finding, std::size_t like, bool exact);
+struct AssertionOptions {
+  std::size_t like = 0;
+  bool exact = false;
+  bool sees_truncation = true;  ///< The language can tell whether TLS ended with close_notify.
+};
+
+/// Finds conditions of the finding's own field that hold on every sample of the group of `like`, and on the
+/// other servers' replies with only this difference mended; and that fail on those servers' samples, and on
+/// the replies of `like` with only this difference planted. Throws Error, with the reason, if there are none.
+Assertion choose_assertion(const Recording& recording, const Finding& finding,
+                           const AssertionOptions& options);
+
+/// Adds claims of every steady byte and ending of the probe, and moves servers that fail them to that side.
+void claim_every_byte(const Recording& recording, Assertion& assertion);
 
 /// The connections that the steps up to `step` have opened, in that order.
 std::vector<std::string> connections_until(const Probe& probe, std::size_t step);

@@ -1,53 +1,57 @@
 #pragma once
 
-#include <span>
-#include <string>
+#include <memory>
 #include <vector>
 
-#include "probe/report/view/finding_view.hpp"
+#include "diff/finding.hpp"
+#include "probe/model/recording.hpp"
+#include "probe/protocol/field_names.hpp"
 
 namespace wireprobe {
 
-/// What a test would see of one sample of one server, on one connection at the end of one step.
-struct Specimen {
-  Specimen(const Recording& recording, std::size_t probe, std::size_t server, std::size_t sample,
-           std::size_t step, const std::string& conn);
+/// Some bytes of a reply, with the field that holds them.
+struct Spot {
+  FoundField field;
+  Span span;  ///< In the source of the field's node.
 
-  const Entry& entry() const { return seen.entry(); }
-  std::string_view bytes() const { return entry().bytes; }
+  std::string_view text() const { return field.node->source->raw(span); }
+};
 
-  std::size_t server;
-  std::size_t sample;
-  const Transcript* transcript;
-  Seen seen;
-  bool running = true;
+/// What a test would see of one replay, on one connection at the end of one step.
+struct Sample {
+  std::size_t server = 0;
+  std::size_t index = 0;  ///< Into Capture::samples.
+  /// Its bytes are as long as they were on the wire: each `${NAME}` has given way to a stand-in.
+  Entry entry;
+  std::map<std::string, Bytes> stand_ins;  ///< By name.
+  std::string state = "running";           ///< Or "status 3", as a shell would give it.
   bool timed_out = false;
-  std::optional<int> status;
-  std::vector<Span> marks;  ///< The finding's, where it has any for this sample.
-  std::vector<Span> gaps;   ///< Sorted: noise, and whatever else a test cannot count on. First samples only.
+  std::shared_ptr<const Reply> tree;  ///< Of the bytes as they were captured.
+  std::vector<Spot> spots;            ///< Where the finding shows, if that is known for this sample.
+
+  /// When the step began on the server's clock, in seconds since 1970. If that is unknown, now.
+  double began() const;
+  /// Where a span of the captured entry lies in `entry`.
+  Span unmasked(Span span, std::string_view captured) const;
 };
+using Samples = std::vector<Sample>;
 
-/// Which servers a test must pass on, and which it must fail on.
-struct Sides {
-  std::size_t like = 0;
-  std::vector<std::size_t> passing;  ///< Includes `like`.
-  std::vector<std::size_t> failing;
-};
+/// All samples of these servers, in that order.
+Samples samples_of(const Recording& recording, std::span<const std::size_t> servers, std::size_t probe,
+                   std::size_t step, const std::string& conn);
 
-/// All samples of both sides at one place.
-struct Evidence {
-  /// Without marks or gaps.
-  Evidence(const Recording& recording, const Sides& sides, std::size_t probe, std::size_t step,
-           const std::string& conn);
+/// The field that best fits a span of the wire or, if `is_decoded`, of what a part of it decodes to.
+std::optional<Spot> spot_at(const Reply& reply, Span span, std::string_view subject = {},
+                            bool is_decoded = false);
 
-  void add_marks(const Occurrence& place);
-  void add_gaps(const Recording& recording, std::size_t probe);
+/// Gives the samples their spots.
+void mark(Samples& samples, const Recording& recording, const Occurrence& place);
 
-  /// The first sample of the server to be like.
-  const Specimen& model() const { return passing.front(); }
+/// The field of that name, in the message that corresponds to this field's.
+std::optional<FoundField> counterpart(const Sample& of, const FoundField& field, const Sample& in);
 
-  std::vector<Specimen> passing;
-  std::vector<Specimen> failing;
-};
+/// `into`, with the finding's difference as `from` has it and all else as before, lengths repaired. Empty if
+/// the spots do not say how.
+std::optional<Sample> transplant(const Sample& from, const Sample& into, Kind kind);
 
 }  // namespace wireprobe

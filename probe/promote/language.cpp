@@ -1,194 +1,122 @@
 #include "probe/promote/language.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "probe/model/ascii.hpp"
+#include "probe/model/regex.hpp"
 #include "probe/model/text.hpp"
-#include "probe/promote/portable_regex.hpp"
-#include "probe/report/view/wording.hpp"
+#include "probe/promote/runtime/found.hpp"
 
 namespace wireprobe {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-constexpr std::size_t line_room = 88;
+using runtime::find_all;
+using runtime::Texts;
 
-bool is_printable(char byte) { return byte >= ' ' && byte <= '~'; }
-bool spans_lines(const std::string& code) { return code.find('\n') != npos; }
+/// A line of a runtime, and the names that must all be in use for it to stay.
+struct RuntimeLine {
+  std::string text;
+  Texts needs;
+};
 
-char python_quote(std::string_view bytes) {
-  return std::ranges::count(bytes, '"') > std::ranges::count(bytes, '\'') ? '\'' : '"';
-}
+std::size_t depth_of(const std::string& line) { return line.find_first_not_of(" \t"); }
+bool is_remark(const std::string& line) { return !find_all(line, R"(^\s*(?:# |//|"""|template <))").empty(); }
 
-std::string python_literal(std::string_view bytes) {
-  const char quote = python_quote(bytes);
-  std::string out{'b', quote};
-  for (const char byte : bytes) out += byte == quote ? std::string{'\\', byte} : escape({&byte, 1});
-  return out + quote;
-}
-
-std::string cpp_escaped(std::string_view bytes) {
-  std::string out = "\"";
-  bool after_hex = false;
-  for (const char byte : bytes) {
-    if (after_hex && is_hex_digit(byte)) out += R"(" ")";  // A hex escape would swallow the digit.
-    if (byte == '"' || (byte == '?' && out.back() == '?')) out += '\\';
-    const std::string spelt = escape({&byte, 1});
-    after_hex = spelt.size() == 4;
-    out += spelt;
+/// Where the block that starts at `first` ends: after what is indented below it, and its closing bracket.
+std::size_t block_end(std::span<const RuntimeLine> lines, std::size_t first) {
+  const std::size_t depth = depth_of(lines[first].text);
+  std::size_t end = first + 1;
+  for (std::size_t at = end; at < lines.size(); ++at) {
+    const std::string& line = lines[at].text;
+    if (line == "\n" || line.starts_with("#if") || line.starts_with("#endif")) continue;
+    if (depth_of(line) < depth || (depth_of(line) == depth && line[depth] != '}' && line[depth] != ')'))
+      break;
+    end = at + 1;
   }
-  return out + '"';
+  return end;
 }
 
-/// Text with quotes or backslashes, such as JSON, reads better as a raw string, with its line end after it.
-std::string cpp_literal(std::string_view bytes) {
-  const std::size_t length = std::ranges::find_if_not(bytes, is_printable) - bytes.begin();
-  const std::string_view front = bytes.substr(0, length);
-  if (front.find_first_of("\"\\") == npos || front.find(")\"") != npos) return cpp_escaped(bytes);
-  return fmt::format("R\"({})\"{}", front,
-                     length < bytes.size() ? " " + cpp_escaped(bytes.substr(length)) : "");
-}
-
-/// The start of `bytes` that makes one line of code.
-std::string_view first_piece(std::string_view bytes) {
-  std::size_t size = 0;
-  for (std::size_t used = 0; size < bytes.size() && used < line_room - 8;) {
-    used += is_printable(bytes[size]) ? 1 : 4;
-    if (bytes[size++] == '\n') break;
+void name_blocks(std::span<RuntimeLine> lines, const std::vector<std::string_view>& definitions) {
+  for (std::size_t start = 0, first = 0; first < lines.size();) {
+    const std::string& line = lines[first].text;
+    if (line == "\n" || is_remark(line)) {
+      // A remark that stands alone belongs to no definition.
+      if (++first > 1 && line == "\n" && lines[first - 2].text != "\n") start = first - 1;
+      continue;
+    }
+    const bool is_label = line == " public:\n" || line == " private:\n";
+    const std::size_t end = is_label ? first + 1 : block_end(lines, first);
+    for (const std::string_view pattern : definitions) {
+      for (const std::string& name : find_all(line, std::string{pattern})) {
+        for (RuntimeLine& each : lines.subspan(start, end - start)) each.needs.push_back(name);
+      }
+    }
+    if (!find_all(line, R"(^\s*(?:class |struct |import \())").empty())
+      name_blocks(lines.subspan(first + 1, end - first - 1), definitions);
+    start = first = end;
   }
-  while (size < bytes.size() && size < line_room && is_line_end(bytes[size])) ++size;
-  return bytes.substr(0, size);
 }
 
 }  // namespace
 
-std::string Language::literal(std::string_view bytes) const {
-  const auto spell = is_python() ? python_literal : cpp_literal;
-  const std::string_view suffix = !is_python() && bytes.find('\0') != npos ? "s" : "";
-  if (bytes.size() <= line_room && spell(bytes).size() <= line_room) return spell(bytes).append(suffix);
-  std::vector<std::string> lines;
-  while (!bytes.empty()) {
-    const std::string_view piece = first_piece(bytes);
-    lines.push_back(spell(piece));
-    bytes.remove_prefix(piece.size());
-  }
-  return join(lines, "\n").append(suffix);
+std::string quoted_literal(std::string_view bytes, char quote) {
+  std::string text{quote};
+  for (const char byte : bytes) text += byte == quote ? std::string{'\\', byte} : escape({&byte, 1});
+  return text + quote;
 }
 
-std::string Language::bytes(std::string_view bytes) {
-  constexpr std::size_t shortest_run = 64;
-  std::vector<std::string> parts;
-  std::size_t done = 0;
-  for (std::size_t at = 0, end = 0; at < bytes.size(); at = end) {
-    end = std::min(bytes.find_first_not_of(bytes[at], at), bytes.size());
-    if (end - at < shortest_run) continue;
-    if (at > done) parts.push_back(literal(bytes.substr(done, at - done)));
-    parts.push_back(repeat(literal(bytes.substr(at, 1)), end - at));
-    done = end;
-  }
-  if (done < bytes.size() || parts.empty()) parts.push_back(literal(bytes.substr(done)));
-  return concatenate(parts);
+char better_quote(std::string_view bytes) {
+  return std::ranges::count(bytes, '"') > std::ranges::count(bytes, '\'') ? '\'' : '"';
 }
 
-std::string Language::text(std::string_view text) const {
-  if (!is_python()) return cpp_literal(text);
-  const bool is_ascii = std::ranges::all_of(text, [](char byte) { return (byte & 0x80) == 0; });
-  return is_ascii ? python_literal(text).substr(1) : fmt::format("os.fsdecode({})", python_literal(text));
+bool is_printable_ascii(std::string_view bytes) {
+  return std::ranges::all_of(bytes, [](char byte) { return byte >= ' ' && byte <= '~'; });
 }
 
-std::string Language::regex(std::string_view pattern) {
-  features.emplace("regex");
-  const std::string portable = portable_regex(pattern, framework_);
-  const char quote = python_quote(portable);
-  // One line of code for each line that a long pattern matches. No cut falls inside an escape.
-  std::vector<std::string> lines(1);
-  for (std::size_t at = 0; at < portable.size();) {
-    const std::string_view item = std::string_view{portable}.substr(at, portable[at] == '\\' ? 2 : 1);
-    const bool ends_literal = is_python() ? item[0] == quote : item[0] == '"' && lines.back().ends_with(')');
-    lines.back() += ends_literal ? "\\x" + to_hex(item) : std::string{item};
-    at += item.size();
-    const bool is_full = lines.back().size() >= line_room || (item == "\\n" && portable.substr(at, 1) != "]");
-    if (portable.size() > line_room && is_full && at < portable.size()) lines.emplace_back();
-  }
-  for (std::string& line : lines)
-    line = is_python() ? fmt::format("rb{0}{1}{0}", quote, line) : fmt::format("R\"({})\"", line);
-  return join(lines, "\n");
+std::string indented(std::string_view code, std::string_view indent) {
+  std::string text;
+  for (const char byte : code)
+    text.append(byte != '\n' && (text.empty() || text.back() == '\n') ? indent : "").push_back(byte);
+  return text;
 }
 
-std::string Language::duration(Duration duration) const {
-  return is_python() ? fmt::format("{}", static_cast<double>(duration.count()) / 1000)
-                     : format_duration(duration);
-}
-
-std::string Language::numbers(const std::vector<std::size_t>& numbers) const {
-  std::vector<std::string> items;
-  items.reserve(numbers.size());
-  for (const std::size_t number : numbers) items.push_back(std::to_string(number));
-  return either("[", "{") + join(items, ", ") + either("]", "}");
-}
-
-std::string Language::repeat(const std::string& bytes, std::size_t times) {
-  if (times == 1) return bytes;
-  if (!is_python()) return call("repeat", {bytes, std::to_string(times)});
-  const bool is_sum = bytes.find(" + ") != npos || bytes.find("\n+ ") != npos;
-  return fmt::format("{} * {}", is_sum ? "(" + bytes + ")" : bytes, times);
-}
-
-std::string Language::concatenate(const std::vector<std::string>& parts) const {
-  std::vector<std::string> operands = parts;
-  // In C++, at least the first of a sum must be a std::string.
-  if (!is_python() && parts.size() > 1 && parts[0].ends_with('"') && !parts[1].starts_with("repeat(")) {
-    if (parts[0].starts_with('"') || parts[0].starts_with("R\"")) operands[0] += 's';
-  }
-  const std::string sum = join(operands, " + ");
-  return sum.size() <= line_room && !spans_lines(sum) ? sum : join(operands, "\n+ ");
-}
-
-std::string Language::call(std::string_view function, const std::vector<std::string>& arguments) {
-  features.emplace(function.substr(function.rfind('.') + 1));
-  const std::string list = join(arguments, ", ");
-  if (!spans_lines(list) && function.size() + list.size() <= line_room + 8)
-    return fmt::format("{}({})", function, list);
-  const std::string inner = indent(join(arguments, ",\n"));
-  if (!is_python()) return fmt::format("{}(\n{})", function, indent(inner));
-  return fmt::format("{}(\n{}{}\n)", function, inner, arguments.size() > 1 ? "," : "");
-}
-
-std::string Language::enclose(const std::string& expression) const {
-  return is_python() && spans_lines(expression) ? "(\n" + indent(expression) + "\n)" : expression;
-}
-
-std::string Language::comment(std::string_view visible_text) const {
-  std::string line = either("# ", "// ").append(visible_text);
-  line.erase(line.find_last_not_of(' ') + 1);
-  // Either would join the next line of C++ to the comment.
-  const bool continues = line.ends_with('\\') || line.ends_with("?\?/");
-  return continues && !is_python() ? line + " //" : line;
-}
-
-std::string Language::indent(std::string_view code) const {
-  const std::string step = either("    ", "  ");
-  std::string out;
-  for (std::size_t at = 0; at < code.size(); ++at) {
-    if (code[at] != '\n' && (at == 0 || code[at - 1] == '\n')) out += step;
-    out += code[at];
-  }
-  return out;
+std::string camel_case(const std::vector<std::string>& words, bool starts_with_capital) {
+  std::string name;
+  for (const std::string& word : words)
+    name += name.empty() && !starts_with_capital ? word : to_upper(word.substr(0, 1)) + word.substr(1);
+  return name;
 }
 
 std::vector<std::string> identifier_words(std::string_view name) {
-  std::vector<std::string> words(1);
-  for (const char byte : to_lower(name)) {
-    if (is_alphanumeric(byte)) {
-      words.back() += byte;
-    } else if (!words.back().empty()) {
-      words.emplace_back();
+  return find_all(to_lower(name), R"([a-z\d]+)");
+}
+
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+    text.replace(at, from.size(), to);
+  return text;
+}
+
+std::string prune(std::string_view runtime, const std::vector<std::string_view>& definitions,
+                  Helpers helpers) {
+  std::vector<RuntimeLine> lines;
+  for (const std::string& line : runtime::Found{{std::string{runtime}}}.lines().pieces)
+    lines.push_back({line});
+  name_blocks(lines, definitions);
+  std::string text;
+  for (std::size_t known = 0; std::exchange(known, helpers.size()) != helpers.size();) {
+    text.clear();
+    for (const RuntimeLine& line : lines) {
+      if (!std::ranges::all_of(line.needs, [&](const std::string& name) { return helpers.contains(name); }))
+        continue;
+      text += line.text;
+      if (is_remark(line.text)) continue;
+      for (std::string& name :
+           find_all(line.text.substr(0, std::min(line.text.find("  # "), line.text.find(" // "))), R"(\w+)"))
+        helpers.insert(std::move(name));
     }
   }
-  if (words.back().empty()) words.pop_back();
-  return words;
+  return text;
 }
 
 }  // namespace wireprobe

@@ -37,12 +37,11 @@ std::string class_of(const ByteSet& set) {
   return fmt::format("[{}{}]", inverted ? "^" : "", members);
 }
 
-/// Copies what all three libraries read alike. Any other item that matches one byte is spelt out as a
+/// Copies what all the libraries read alike. Any other item that matches one byte is spelt out as a
 /// class, by asking RE2 which bytes it matches.
 class Translator {
  public:
-  Translator(std::string_view pattern, Framework framework)
-      : rest_(pattern), is_python_(framework == Framework::pytest) {}
+  Translator(std::string_view pattern, const RegexDialect& dialect) : rest_(pattern), dialect_(dialect) {}
 
   std::string run() && {
     while (!rest_.empty()) {
@@ -98,12 +97,9 @@ class Translator {
     const auto text = take(sign);
     if (!text) return false;
     if (*text == "^" && has_flag('m')) {
-      // std::regex cannot look behind, so there the line feed is part of the match, unless it just was.
-      out_ += is_python_ ? R"((?<![^\n]))" : out_.ends_with("\\n") ? "" : R"((?:^|\n))";
-    } else if (*text == "$" && has_flag('m')) {
-      out_ += R"((?![^\n]))";
+      out_ += out_.ends_with("\\n") ? "" : dialect_.line_start;
     } else if (*text == "$" || *text == "\\z") {
-      out_ += is_python_ ? "\\Z" : "$";
+      out_ += *text == "$" && has_flag('m') ? dialect_.line_end : dialect_.text_end;
     } else {
       out_ += *text == "\\A" ? "^" : *text;
     }
@@ -129,7 +125,7 @@ class Translator {
     static const Regex common{
         R"(^(?:[ !-'),-\-/-Z_-z~]|\\[dDsSwWrnt.*+?()\[\]{}|^$\\]|\\x[0-9a-f]{2}|\[\^?(?:[ !"%',./:;=_{}+]|[a-z]-[a-z]|[A-Z]-[A-Z]|\d-\d|\w|\\[dsSwrnt\[\]\\])+-?\])$)"};
     const bool folds = has_flag('i') && !(item.size() == 1 && !is_letter(item.front()));
-    if ((common.search(item) && !folds) || (item == "." && is_python_ && !has_flag('s'))) {
+    if (common.search(item) && !folds) {
       out_ += item;
       return;
     }
@@ -141,15 +137,15 @@ class Translator {
   }
 
   std::string_view rest_;
-  bool is_python_;
+  RegexDialect dialect_;
   std::vector<std::string> flags_{""};  ///< For each open group.
   std::string out_;
 };
 
 }  // namespace
 
-std::string portable_regex(std::string_view pattern, Framework framework) {
-  return Translator{pattern, framework}.run();
+std::string portable_regex(std::string_view pattern, const RegexDialect& dialect) {
+  return Translator{pattern, dialect}.run();
 }
 
 }  // namespace wireprobe

@@ -4,23 +4,22 @@
 #include <vector>
 
 #include "probe/model/script.hpp"
+#include "probe/promote/language.hpp"
 #include "probe/report/report.hpp"
 
 namespace wireprobe {
 
-enum class Framework { gtest, pytest };
-constexpr auto names_of(Framework /*tag*/) { return names("gtest", "pytest"); }
-
 struct PromoteOptions {
-  Framework framework = Framework::pytest;
+  const Language* language = &pytest_language();
+  std::string output;  ///< Where the test will be. Nothing is written there.
   bool exact = false;
   /// The server to be like. With neither `run` nor `address`, the test has no default command.
   Server like;
-  std::string folder;  ///< Where its command runs: absolute, or relative to the test's file.
   Duration startup{30'000};
   std::optional<std::uint16_t> port;
   /// The script's secrets, each with its value if that is known, so that it can be kept out of the test.
   Values secrets;
+  std::map<std::string, Fallback> fallbacks;
 };
 
 struct PromotedTest {
@@ -30,8 +29,8 @@ struct PromotedTest {
   std::vector<std::string> fails;
 };
 
-/// Writes a test that passes on the group of `options.like` and fails on the finding's other groups. Throws
-/// Error if no assertion does that on the captures.
+/// Writes a test that asserts the finding as `options.like` has it. Throws Error, with the reason, if there
+/// is none: see choose_assertion().
 PromotedTest promote(const Report& report, const Finding& finding, const PromoteOptions& options);
 
 }  // namespace wireprobe

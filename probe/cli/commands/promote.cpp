@@ -16,13 +16,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Framework choose_framework(const Options& options) {
-  if (const auto framework = from_name<Framework>(options.to)) return *framework;
-  if (!options.to.empty()) throw Error("--to is gtest or pytest, not " + options.to);
-  const std::string extension = fs::path{options.output}.extension();
-  if (extension == ".py") return Framework::pytest;
-  if (extension == ".cpp" || extension == ".cc" || extension == ".cxx") return Framework::gtest;
-  throw Error("say which framework the test is for, with --to gtest or --to pytest");
+const Language* choose_language(const Options& options) {
+  std::vector<std::string> known;
+  for (const Language* language : languages()) {
+    const bool fits_file =
+        std::ranges::count(language->extensions(), fs::path{options.output}.extension().string()) > 0;
+    if (options.to.empty() ? fits_file : options.to == language->name()) return language;
+    known.emplace_back(language->name());
+  }
+  if (!options.to.empty()) throw Error(fmt::format("--to is one of {}, not {}", listing(known), options.to));
+  throw Error(fmt::format("the file's name does not say which language it is in; give --to, with one of {}",
+                          listing(known)));
 }
 
 /// Stored captures stand for the server that made them. A server that only the captures name has no command.
@@ -39,17 +43,6 @@ Server server_to_be_like(const Options& options, const Script& script) {
   return server;
 }
 
-/// Within one repository the path is relative, so that the test works in every clone.
-std::string folder_seen_from(const fs::path& test, const fs::path& folder) {
-  const fs::path home = fs::weakly_canonical(fs::absolute(test)).parent_path();
-  const fs::path target = fs::weakly_canonical(folder);
-  for (fs::path root = home; root.has_relative_path(); root = root.parent_path()) {
-    if (!fs::exists(root / ".git")) continue;
-    return *target.lexically_relative(root).begin() == ".." ? target : target.lexically_relative(home);
-  }
-  return target;
-}
-
 Values secrets_of(const Script& script) {
   Values secrets = secret_values(script);
   for (const std::string& name : script.secrets) secrets.try_emplace(name);
@@ -57,7 +50,7 @@ Values secrets_of(const Script& script) {
 }
 
 int run_promote(const Options& options) {
-  const Framework framework = choose_framework(options);
+  const Language* language = choose_language(options);
   refuse_overwrite(options.output, options.force);
   const Script script = load_script(options);
   const Server like = server_to_be_like(options, script);
@@ -65,13 +58,14 @@ int run_promote(const Options& options) {
 
   const Finding& finding = find_finding(report.comparison, options.operands.front());
   const PromotedTest test = promote(report, finding,
-                                    {.framework = framework,
+                                    {.language = language,
+                                     .output = options.output,
                                      .exact = options.exact,
                                      .like = like,
-                                     .folder = folder_seen_from(options.output, like.folder),
                                      .startup = script.startup,
                                      .port = script.port,
-                                     .secrets = secrets_of(script)});
+                                     .secrets = secrets_of(script),
+                                     .fallbacks = script.fallbacks});
   write_file(options.output, test.text);
 
   std::string summary = fmt::format("wrote {}\n  expects    {}\n  passes on  {}", options.output,
@@ -92,7 +86,7 @@ const RegisterCommand registration{{
     .name = "promote",
     .summary = "Turn a finding into a unit test",
     .examples = "wireprobe promote disconnect-4be1 --like python --to pytest -o test_empty_line.py\n"
-                "wireprobe promote key-order --like go --exact -o key_order_test.cpp",
+                "wireprobe promote key-order --like go --exact -o key_order_test.go",
     .takes = "FINDING! --like --to -o! --exact --force --script @servers --captures --only --against",
     .run = run_promote,
 }};

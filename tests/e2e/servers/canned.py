@@ -5,14 +5,17 @@ value is a list of texts to send and of [VERB, ARGUMENT...] to do. Texts are Lat
 stands for one of the values in Peer.value().
 """
 
+import gzip
 import json
 import os
+import random
 import re
 import socket
 import struct
 import sys
 import threading
 import time
+import zlib
 
 transport, answers, options = sys.argv[1], json.loads(sys.argv[2]), sys.argv[3:]
 port, folder = int(os.environ["PORT"]), os.environ["DIR"]
@@ -23,8 +26,17 @@ peers = []
 class Peer:
     def __init__(self, write, connection=None):
         self.write, self.connection, self.rest, self.reads, self.open = write, connection, "", 0, True
+        self.heard = []
 
     def value(self, name):
+        if name.startswith("time "):
+            _, ahead, layout = name.split(" ", 2)
+            return time.strftime(layout, time.gmtime(time.time() + int(ahead)))
+        if name.startswith("shuffled "):
+            items = name.split()[1:]
+            return ",".join(random.sample(items, len(items)))
+        if name.startswith("random "):
+            return str(random.getrandbits(int(name[7:])))
         if name.startswith("file "):
             with open(os.path.join(folder, name[5:]), encoding="latin-1") as file:
                 return file.read()
@@ -33,20 +45,47 @@ class Peer:
             "size": str(len(self.rest)),
             "reads": str(self.reads),
             "token": token,
+            "heard": " ".join(self.heard),
+            "digest": str(zlib.crc32(" ".join(self.heard).replace(str(port), "").encode())),
             "is token": str(self.rest == token),
             "is secret": str(self.rest == os.environ.get("PASSWORD")),
             "clock": str(time.time_ns() // 1000),
         }.get(name, os.environ.get(name, ""))
 
     def answer(self, line):
+        self.heard.append(line.replace(token, "TOKEN"))
         word, _, self.rest = line.partition(" ")
         for action in answers.get(word, []):
             verb, *arguments = ["say", action] if isinstance(action, str) else action
             getattr(self, verb)(*arguments)
         self.reads = 0
 
+    def filled(self, text):
+        return re.sub("<<(.*?)>>", lambda name: self.value(name[1]), text).encode("latin-1")
+
     def say(self, text, times=1):
-        self.write(re.sub("<<(.*?)>>", lambda name: self.value(name[1]), text).encode("latin-1") * times)
+        self.write(self.filled(text) * times)
+
+    def http(self, body, *headers):
+        """Compresses and chunks the body as the headers say."""
+        body, head = self.filled(body), self.filled("".join(f"{each}\r\n" for each in headers))
+        if b"gzip" in head:
+            body = gzip.compress(body, 1 if "fast" in options else 9, mtime=0)
+        if b"chunked" in head:
+            body = b"".join(b"%x\r\n%b\r\n" % (len(chunk), chunk) for chunk in (body[:5], body[5:], b""))
+        else:
+            head += b"Content-Length: %d\r\n" % len(body)
+        self.write(b"HTTP/1.1 200 OK\r\n" + head + b"\r\n" + body)
+
+    def starttls(self):
+        import ssl
+
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(options[0])
+        context.set_alpn_protocols(["canned"])
+        self.connection = context.wrap_socket(self.connection, server_side=True)
+        self.write, self.read = self.connection.sendall, self.connection.recv
+        self.heard.append(f"(alpn {self.connection.selected_alpn_protocol()})")
 
     def tell_others(self, text):
         for peer in peers:
@@ -74,27 +113,25 @@ class Peer:
 
     def serve(self, read):
         peers.append(self)
-        pending = b""
+        pending, self.read = b"", read
         try:
+            if transport == "tls":
+                self.starttls()
             self.answer("(connect)")
-            while self.open and (data := read(1 << 20)):
+            while self.open and (data := self.read(1 << 20)):
                 self.reads += 1
                 *lines, pending = (pending + data).split(b"\n")
                 for line in lines:
                     self.answer(line.decode("latin-1").removesuffix("\r"))
             self.answer("(eof)")
+            if self.connection:
+                self.connection.close()
         except OSError:
             pass
         self.open = False
 
 
 def serve_stream(connection):
-    if transport == "tls":
-        import ssl
-
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        context.load_cert_chain(options[0])
-        connection = context.wrap_socket(connection, server_side=True)
     with connection:
         Peer(connection.sendall, connection).serve(connection.recv)
 
