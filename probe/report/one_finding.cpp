@@ -23,7 +23,7 @@ std::string render_finding(const Report& report, const Finding& finding, Termina
   constexpr std::size_t most_rows = 60;
   Screen screen{style, label_width_for(report.recording.servers, style.width)};
   const std::size_t width = screen.row_width();
-  const Room room{.frame = {width, most_rows}, .earlier_steps = 4, .whole_request_rows = most_rows};
+  const CardRoom room{.frame = {width, most_rows}, .earlier_steps = 4, .whole_request_rows = most_rows};
   const std::vector<Content> contents = contents_of(report.recording, finding);
   screen.heading(one_line(finding.id),
                  fmt::format("{}: {} in {}", meaning_of(finding.kind), count_of(contents.size(), "content"),

@@ -126,7 +126,7 @@ Grid pair_grid(const Checks& checks) {
 
 }  // namespace
 
-void describe_checks(const Report& report, Room room, Document& document) {
+void describe_checks(const Report& report, CardRoom room, Document& document) {
   Checks checks;
   checks.reserve(report.checks.size());
   for (const Check& check : report.checks) checks.push_back(&check);

@@ -81,7 +81,7 @@ Card trouble_card(const Trouble& trouble) {
           .rows = {{"", wrap(trouble.message, trouble.message.size() * 4)}}};
 }
 
-Document describe(const Report& report, Room room) {
+Document describe(const Report& report, CardRoom room) {
   Document document;
   const auto& troubles = report.recording.trouble;
   for (const Trouble& trouble : troubles) document.cards.push_back(trouble_card(trouble));

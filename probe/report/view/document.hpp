@@ -55,22 +55,22 @@ struct Document {
 };
 
 /// How much room a format has for the right-hand side of a row.
-struct Room {
+struct CardRoom {
   Frame frame;
   std::size_t earlier_steps = 2;       ///< How many steps before a finding's own to show.
   std::size_t earlier_rows = 1;        ///< For each of those.
   std::size_t whole_request_rows = 1;  ///< A longer request is cut down to its point.
 };
 
-Document describe(const Report& report, Room room);
+Document describe(const Report& report, CardRoom room);
 
 /// The parts of describe() that belong to one job. Each sets the headline and adds its cards and its grid.
-void describe_findings(const Report& report, Room room, Document& document);
-void describe_checks(const Report& report, Room room, Document& document);
-void describe_mutants(const Report& report, Room room, Document& document);
+void describe_findings(const Report& report, CardRoom room, Document& document);
+void describe_checks(const Report& report, CardRoom room, Document& document);
+void describe_mutants(const Report& report, CardRoom room, Document& document);
 
 /// What was sent and what each group answered, at the place of the view.
-Card place_card(const Report& report, const FindingView& view, Room room);
+Card place_card(const Report& report, const FindingView& view, CardRoom room);
 
 Card trouble_card(const Trouble& trouble);
 

@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t most_other_contents = 4;
 constexpr std::size_t most_probes_named = 3;
 
-std::vector<Row> input_rows(const FindingView& view, Room room) {
+std::vector<Row> input_rows(const FindingView& view, CardRoom room) {
   const Transcript* transcript = view.groups.empty() ? nullptr : view.groups.front().transcript;
   const auto lines_of = [&](std::size_t step, std::size_t rows) {
     return describe_step(view.probe, step, {{room.frame.width, rows}, transcript, room.whole_request_rows});
@@ -71,7 +71,7 @@ void add_other_contents(const Report& report, const FindingView& view, std::size
   if (!lines.empty()) card.extras.push_back({"also", std::move(lines)});
 }
 
-Card finding_card(const Report& report, const FindingView& view, Room room, bool say_unconfirmed) {
+Card finding_card(const Report& report, const FindingView& view, CardRoom room, bool say_unconfirmed) {
   const Finding& finding = view.finding;
   Card card = place_card(report, view, room);
   if (const std::size_t others = probes_of(report.recording, finding).size() - 1; others > 0)
@@ -132,7 +132,7 @@ std::string headline(const Report& report, bool any_confirmed) {
 
 }  // namespace
 
-Card place_card(const Report& report, const FindingView& view, Room room) {
+Card place_card(const Report& report, const FindingView& view, CardRoom room) {
   const Finding& finding = view.finding;
   Card card{.topic = finding.accepted ? Card::Topic::accepted : Card::Topic::finding,
             .title = one_line(finding.id),
@@ -146,7 +146,7 @@ Card place_card(const Report& report, const FindingView& view, Room room) {
   return card;
 }
 
-void describe_findings(const Report& report, Room room, Document& document) {
+void describe_findings(const Report& report, CardRoom room, Document& document) {
   const auto& findings = report.comparison.findings;
   const auto& servers = report.recording.servers;
   const bool any_confirmed = std::ranges::any_of(findings, &Finding::confirmed);

@@ -24,7 +24,7 @@ struct Tally {
 
 }  // namespace
 
-void describe_mutants(const Report& report, Room room, Document& document) {
+void describe_mutants(const Report& report, CardRoom room, Document& document) {
   Tally total;
   std::map<std::string, Tally> files;
   std::vector<const Mutant*> survivors;
