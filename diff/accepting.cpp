@@ -30,6 +30,17 @@ bool covers(const AcceptedContent& accepted, const std::vector<Deed>& deeds) {
   });
 }
 
+/// Without the servers that the content says nothing about.
+std::vector<Deed> only_named(std::vector<Deed> deeds, const AcceptedContent& accepted) {
+  for (Deed& deed : deeds) {
+    std::erase_if(deed.servers, [&](const std::string& server) {
+      return std::ranges::none_of(accepted.deeds,
+                                  [&](const Deed& known) { return names_server(known, server); });
+    });
+  }
+  return deeds;
+}
+
 /// Each server keeps to a style that was accepted for it, and none that were alike now differ.
 bool covers_style(const Recording& recording, const AcceptedContent& accepted, const Occurrence& place) {
   std::map<const Deed*, const Group*> group_by_deed;
@@ -66,6 +77,8 @@ class AcceptedIndex {
   struct Match {
     std::vector<const Acceptance*> accepting;
     std::vector<Listed> outdated;  ///< They name the place, with other content.
+    bool implies_consequences = false;
+    bool is_contradicted = false;  ///< A server that an outdated content names now does something else.
   };
 
   /// With `ignoring_places`, every content counts as accepted everywhere.
@@ -122,8 +135,10 @@ class AcceptedIndex {
                          (has_noise(deeds) && covers(*content, contents_.deeds(place, Spelling::format_1)));
       if (holds) {
         match.accepting.push_back(entry);
+        match.implies_consequences = match.implies_consequences || content->implies_consequences;
       } else {
         match.outdated.push_back(known->second);
+        match.is_contradicted = match.is_contradicted || !covers(*content, only_named(deeds, *content));
       }
     }
   }
@@ -201,8 +216,16 @@ void apply_acceptances(const Recording& recording, const CompareOptions& options
   const AcceptedIndex index{recording, ignored, options.accepted, false};
   std::set<std::string_view> still_showing;
   for (Finding& finding : comparison.findings) {
+    // A finding lists its consequences last, so their causes have been looked up by then.
+    std::map<std::pair<std::size_t, std::string_view>, const Acceptance*> implying;
     for (Occurrence& place : finding.occurrences) {
-      const auto [accepting, outdated] = index.find(place);
+      auto [accepting, outdated, implies_consequences, is_contradicted] = index.find(place);
+      if (implies_consequences) implying.try_emplace({place.probe, place.conn}, accepting.front());
+      if (const auto cause = implying.find({place.probe, place.conn});
+          accepting.empty() && place.is_consequence && !is_contradicted && cause != implying.end()) {
+        accepting.push_back(cause->second);
+        for (const auto& listed : outdated) accepting.push_back(listed.entry);
+      }
       for (const Acceptance* entry : accepting) still_showing.insert(entry->id);
       place.accepted = !accepting.empty();
       if (place.accepted) {

@@ -11,8 +11,8 @@ namespace wireprobe {
 void split_unrelated(const Recording& recording, const std::vector<Observation>& observations,
                      std::vector<Cluster>& clusters);
 
-/// Dissolves each cluster that shows only beside its cause, as "Connection: close" beside closing. Its
-/// members go to the clusters of their causes, after those that were there, and are marked as consequences.
-void fold_consequences(std::vector<Observation>& observations, std::vector<Cluster>& clusters);
+/// For each observation, the index of the one that it is only a side of, or else its own. "Connection: close"
+/// leads to the closing, and the Content-Type of an error to its page.
+std::vector<std::size_t> root_causes(const std::vector<Observation>& observations);
 
 }  // namespace wireprobe

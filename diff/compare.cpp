@@ -96,15 +96,16 @@ Finding finding_of(const Recording& recording, Cluster& cluster, std::vector<Obs
   return finding;
 }
 
-/// The one to show is new, has recurred, and has the most servers.
+/// The one to show is new, has recurred, and has the most servers and groups.
 void put_best_first(Finding& finding) {
   const auto best = std::ranges::min_element(finding.occurrences, {}, [](const Occurrence& place) {
     std::ptrdiff_t servers = 0;
     for (const Group& group : place.groups) servers += std::ssize(group.servers);
-    return std::tuple{place.accepted, place.is_consequence, place.lapsed, !place.confirmed, -servers};
+    return std::tuple{place.accepted, place.is_consequence,     place.lapsed, !place.confirmed,
+                      -servers,       -std::ssize(place.groups)};
   });
   std::rotate(finding.occurrences.begin(), best, best + 1);
-  finding.subject = finding.occurrences.front().subject;
+  finding.subject = std::ranges::find(finding.occurrences, false, &Occurrence::is_consequence)->subject;
 }
 
 }  // namespace

@@ -99,28 +99,17 @@ class CauseFinder {
 
 }  // namespace
 
-void fold_consequences(std::vector<Observation>& observations, std::vector<Cluster>& clusters) {
-  std::vector<std::optional<std::size_t>> causes(observations.size());
-  std::vector<std::size_t> cluster_of(observations.size());
+std::vector<std::size_t> root_causes(const std::vector<Observation>& observations) {
   const CauseFinder finder{observations};
-  for (std::size_t index = 0; index < clusters.size(); ++index) {
-    std::vector<std::size_t>& members = clusters[index].members;
-    for (const std::size_t member : members) cluster_of[member] = index;
-    if (!std::ranges::all_of(members,
-                             [&](std::size_t member) { return finder.cause_of(member).has_value(); }))
-      continue;
-    for (const std::size_t member : members) causes[member] = finder.cause_of(member);
-    members.clear();
-  }
+  std::vector<std::size_t> roots;
+  roots.reserve(observations.size());
   for (std::size_t index = 0; index < observations.size(); ++index) {
     // The chain ends: a cause is an error page, which has none, or an ending, whose own is a step earlier.
     std::size_t root = index;
-    while (const auto cause = causes[root]) root = *cause;
-    if (root == index) continue;
-    observations[index].occurrence.is_consequence = true;
-    clusters[cluster_of[root]].members.push_back(index);
+    while (const auto cause = finder.cause_of(root)) root = *cause;
+    roots.push_back(root);
   }
-  std::erase_if(clusters, [](const Cluster& cluster) { return cluster.members.empty(); });
+  return roots;
 }
 
 }  // namespace wireprobe

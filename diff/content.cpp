@@ -38,6 +38,16 @@ std::string_view take_number(std::string_view& text) {
   return taken;
 }
 
+/// Reads "closes after 5 s" or "replies at once".
+std::pair<std::string_view, Duration> read_timed_event(std::string_view words) {
+  constexpr std::string_view after = " after ";
+  const std::size_t at = words.rfind(after);
+  if (at == Bytes::npos) return {words.substr(0, words.rfind(" at once")), {}};
+  const std::string_view number = words.substr(at + after.size());
+  const auto seconds = whole_number<std::uint32_t>(number.substr(0, number.find(' ')));
+  return {seconds ? words.substr(0, at) : words, std::chrono::seconds{seconds.value_or(0)}};
+}
+
 }  // namespace
 
 std::vector<Deed> Contents::deeds(const Occurrence& place, Spelling spelling) const {
@@ -96,7 +106,12 @@ Bytes Contents::content(const Occurrence& place, const Group& group, std::size_t
 
 bool has_noise(const std::vector<Deed>& deeds) { return std::ranges::any_of(deeds, holds_noise, &Deed::did); }
 
-bool is_same_content(Kind /*kind*/, std::string_view accepted, std::string_view now) {
+bool is_same_content(Kind kind, std::string_view accepted, std::string_view now) {
+  if (kind == Kind::timing) {
+    const auto [accepted_event, accepted_time] = read_timed_event(accepted);
+    const auto [event, time] = read_timed_event(now);
+    return accepted_event == event && !are_far_apart(accepted_time, time);
+  }
   const auto is_number = [](std::string_view run) { return is_digit(run.front()) || holds_noise(run); };
   while (!accepted.empty() && !now.empty()) {
     const std::string_view before = take_number(accepted);

@@ -35,7 +35,8 @@ class Contents {
 bool has_noise(const std::vector<Deed>& deeds);
 
 /// Whether a server still does what was accepted. A number that was noise in either run is like any number,
-/// since noise such as a duration may go unnoticed in one run and show in the next.
+/// since noise such as a duration may go unnoticed in one run and show in the next. A timer may be as far off
+/// as two servers may be without a `timing` finding.
 bool is_same_content(Kind kind, std::string_view accepted, std::string_view now);
 
 }  // namespace wireprobe

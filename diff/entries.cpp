@@ -74,7 +74,7 @@ void add_places(const Recording& recording, const Contents& contents, const Find
     return std::tuple{place->is_consequence, place->probe, place->step};
   });
   for (const Occurrence* place : in_order) {
-    if (everywhere) {
+    if (everywhere && !is_style(place->kind)) {
       builder.add({place->kind, without_indexes(place->subject),
                    contents.deeds(*place, Contents::Spelling::anywhere)});
     } else {
@@ -105,6 +105,7 @@ class StillNeeded {
 
   void add_from(const Acceptance& old, EntryBuilder& builder) const {
     for (AcceptedContent content : old.contents) {
+      content.implies_consequences = false;
       if (content.places.empty()) {
         const bool is_in_use = partial_ || fields_.contains({old.id, content.kind, content.subject});
         if (is_in_use && !is_style(content.kind)) builder.add(std::move(content));

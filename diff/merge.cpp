@@ -37,7 +37,6 @@ void unify_gists(std::vector<Observation>& observations) {
 void copy_signature_to_occurrence(Observation& observation) {
   observation.occurrence.kind = observation.kind;
   observation.occurrence.topic = observation.topic;
-  observation.occurrence.is_consequence = false;
   for (Group& group : observation.occurrence.groups) {
     if (group.servers.empty()) continue;
     const auto position = std::ranges::find(observation.positions, group.servers.front(), &Position::server);
@@ -50,6 +49,7 @@ std::vector<Pattern> patterns_of(const std::vector<Observation>& observations) {
   std::map<std::pair<std::ptrdiff_t, Bytes>, Pattern> patterns;
   for (std::size_t index = 0; index < observations.size(); ++index) {
     const Observation& observation = observations[index];
+    if (observation.occurrence.is_consequence) continue;
     Bytes heading(name_of(observation.kind));
     append_field(heading, observation.topic);
     const auto positions = std::span(observation.positions)
@@ -172,6 +172,16 @@ std::vector<std::vector<std::size_t>> groups_of(const std::vector<Observation>& 
   return groups;
 }
 
+void add_consequences(const std::vector<std::size_t>& causes, std::vector<Cluster>& clusters) {
+  std::vector<Cluster*> cluster_of(causes.size());
+  for (Cluster& cluster : clusters) {
+    for (const std::size_t member : cluster.members) cluster_of[member] = &cluster;
+  }
+  for (std::size_t index = 0; index < causes.size(); ++index) {
+    if (causes[index] != index) cluster_of[causes[index]]->members.push_back(index);
+  }
+}
+
 }  // namespace
 
 std::string finding_id(Kind kind, std::string_view signature) {
@@ -181,6 +191,9 @@ std::string finding_id(Kind kind, std::string_view signature) {
 std::vector<Cluster> merge(std::vector<Observation>& observations, const Recording& recording) {
   unify_gists(observations);
   std::ranges::for_each(observations, copy_signature_to_occurrence);
+  const std::vector<std::size_t> causes = root_causes(observations);
+  for (std::size_t index = 0; index < causes.size(); ++index)
+    observations[index].occurrence.is_consequence = causes[index] != index;
   std::map<std::string, std::vector<std::size_t>> by_id;
   for (const Pattern& pattern : absorb_narrower(patterns_of(observations))) {
     const Kind kind = observations[pattern.members[0]].kind;
@@ -195,7 +208,7 @@ std::vector<Cluster> merge(std::vector<Observation>& observations, const Recordi
   split_unrelated(recording, observations, clusters);
   for (Cluster& cluster : clusters)
     cluster.groups = groups_of(observations, cluster.members, recording.servers.size());
-  fold_consequences(observations, clusters);
+  add_consequences(causes, clusters);
   return clusters;
 }
 

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <bit>
+
 #include "diff/classify/align.hpp"
 #include "diff/samples.hpp"
 
@@ -21,6 +23,13 @@ Partition groups_by_time(const std::vector<Duration>& times) {
   }
   return partition_by(times,
                       [&](Duration time) { return std::ranges::upper_bound(starts, time) - starts.begin(); });
+}
+
+/// An id must not change when a timer of 5 s takes 6. The steps are at 3.5, 7, 14, 28, 56 s and so on, which
+/// are far from the timeouts that people choose.
+int magnitude_of(Duration time) {
+  constexpr Duration first_step{3500};
+  return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(time / first_step)));
 }
 
 class EndingComparison {
@@ -110,8 +119,9 @@ class EndingComparison {
     point.advice = [] { return Advice{rule_as_yaml("kind", name_of(Kind::timing))}; };
     for (std::size_t at = 0; at < samples.size(); ++at) {
       const auto seconds = std::chrono::round<std::chrono::seconds>(times[at]).count();
-      point.behaviours[at].variant = point.behaviours[at].label =
+      point.behaviours[at].label =
           point.topic + (seconds == 0 ? " at once" : fmt::format(" after {} s", seconds));
+      point.behaviours[at].variant = std::to_string(magnitude_of(times[at]));
     }
     judge_.rule(point);
   }

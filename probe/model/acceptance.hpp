@@ -29,6 +29,8 @@ struct AcceptedContent {
   Bytes subject;
   std::vector<Deed> deeds;            ///< A server with several styles has several.
   std::vector<AcceptedPlace> places;  ///< None means everywhere.
+  /// Format 1 does not list what follows from a difference, such as the Content-Type of an error page.
+  bool implies_consequences = false;
 
   bool operator==(const AcceptedContent&) const = default;
 };

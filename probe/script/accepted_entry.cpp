@@ -89,7 +89,8 @@ AcceptedContent read_format_1_place(const Field& item, Kind entry_kind) {
   return {entry_kind,
           place.text(subject),
           read_deeds(place),
-          {{place.word(probe), place.word(step) + (is_main ? "" : " on " + place.text(conn))}}};
+          {{place.word(probe), place.word(step) + (is_main ? "" : " on " + place.text(conn))}},
+          true};
 }
 
 /// `{first: 1, second: [2, 3]}`, broken into lines.

@@ -174,13 +174,12 @@ std::vector<Content> contents_of(const Recording& recording, const Finding& find
     (is_new ? contents.emplace_back() : contents[known->second]).places.push_back(&place);
   }
   std::set<std::pair<Kind, Bytes>> fields;
-  std::map<const Occurrence*, std::pair<bool, bool>> ranks;
-  for (const Content& content : contents) {
-    const Occurrence& place = content.first();
-    ranks[&place] = {place.accepted, !fields.emplace(place.kind, without_indexes(place.subject)).second};
-  }
-  std::ranges::stable_sort(contents.begin() + 1, contents.end(), {},
-                           [&](const Content& content) { return ranks[&content.first()]; });
+  for (Content& content : contents)
+    content.repeats_field =
+        !fields.emplace(content.first().kind, without_indexes(content.first().subject)).second;
+  std::ranges::stable_sort(contents.begin() + 1, contents.end(), {}, [](const Content& content) {
+    return std::pair{content.first().accepted, content.repeats_field};
+  });
   return contents;
 }
 

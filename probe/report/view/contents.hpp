@@ -12,6 +12,7 @@ namespace wireprobe {
 /// The places of a finding in which the servers do the same about the same field.
 struct Content {
   std::vector<const Occurrence*> places;  ///< Either all are accepted, or none.
+  bool repeats_field = false;             ///< An earlier content is about the same field.
 
   const Occurrence& first() const { return *places.front(); }
 };

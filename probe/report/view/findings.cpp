@@ -12,6 +12,7 @@ namespace wireprobe {
 namespace {
 
 constexpr std::size_t most_other_contents = 4;
+constexpr std::size_t most_other_fields = 8;
 constexpr std::size_t most_probes_named = 3;
 
 std::vector<Row> input_rows(const FindingView& view, CardRoom room) {
@@ -51,11 +52,15 @@ void add_other_contents(const Report& report, const FindingView& view, std::size
   std::erase(same, view.probe.name);
   if (!same.empty()) lines = wrap(one_line("the same in " + listing(same, most_probes_named)), width);
   std::size_t listed = 0;
+  std::size_t left_out = 0;
   std::size_t accepted = 0;
   for (const Content& content : std::span{contents}.subspan(1)) {
     if (content.first().accepted && !finding.accepted) {
       accepted += content.places.size();
-    } else if (++listed <= most_other_contents) {
+    } else if (listed >= (content.repeats_field ? most_other_contents : most_other_fields)) {
+      ++left_out;
+    } else {
+      ++listed;
       std::string summary = summary_of(report, content.first(), {width, &view.place});
       if (content.first().groups.size() > 2) summary = shorten(summary, width);
       Lines own = wrap(summary, width, Tone::data);
@@ -63,9 +68,8 @@ void add_other_contents(const Report& report, const FindingView& view, std::size
       std::ranges::move(own, std::back_inserter(lines));
     }
   }
-  if (listed > most_other_contents) {
-    lines.push_back({{fmt::format("and {} more: wireprobe show {}", listed - most_other_contents,
-                                  one_line(finding.id))}});
+  if (left_out > 0) {
+    lines.push_back({{fmt::format("and {} more: wireprobe show {}", left_out, one_line(finding.id))}});
   }
   if (accepted > 0) lines.push_back({{"accepted in " + count_of(accepted, "other place"), Tone::faint}});
   if (!lines.empty()) card.extras.push_back({"also", std::move(lines)});

@@ -94,6 +94,32 @@ TEST(Accepting, FuzzKnowsAnAcceptedContentInAnyProbe) {
   EXPECT_FALSE(is_known_in({{R"({"m":1})"}, {R"({"m":2})"}}, options.accepted));
 }
 
+TEST(Accepting, Format1TakesWhatFollowsFromItsPlaces) {
+  const auto with_headers = [](const std::string& headers) {
+    return recording_of({{http("404 Not Found", headers, "lost")}, {http("404 Not Found", "", "gone")}},
+                        "GET / HTTP/1.1\r\n");
+  };
+  CompareOptions options = accepting_all(with_headers(""));
+  EXPECT_EQ(summary(with_headers("Content-Type: text/html\r\n"), options), "error-text a|b");
+  options.accepted.at(0).contents.at(0).implies_consequences = true;
+  EXPECT_EQ(summary(with_headers("Content-Type: text/html\r\n"), options), "");
+  EXPECT_EQ(summary(with_headers("Set-Cookie: admin=1\r\n"), options), "value a|b");
+}
+
+TEST(Accepting, ATimerMayBeASecondLateAndKeepsItsId) {
+  const auto closing_after = [](int first, int second) {
+    Recording recording = recording_of({{""}, {""}});
+    entry_of(recording, 0).end = entry_of(recording, 1).end = Ending::fin;
+    entry_of(recording, 0).after = std::chrono::seconds{first};
+    entry_of(recording, 1).after = std::chrono::seconds{second};
+    return recording;
+  };
+  const CompareOptions options = accepting_all(closing_after(5, 88));
+  EXPECT_EQ(summary(closing_after(6, 90), options), "");
+  EXPECT_EQ(compare(closing_after(6, 90)).findings.at(0).id, options.accepted.at(0).id);
+  EXPECT_EQ(summary(closing_after(10, 88), options), "timing a|b");
+}
+
 TEST(SameContent, NoiseStandsForANumberAndForNothingElse) {
   EXPECT_TRUE(is_same_content(Kind::reply, "took ${*} ms", "took 12 ms"));
   EXPECT_TRUE(is_same_content(Kind::reply, "took 0 ms", "took 1${*} ms"));

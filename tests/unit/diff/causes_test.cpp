@@ -16,11 +16,13 @@ Recording pages(const std::vector<std::pair<Bytes, Bytes>>& bodies) {
 }
 
 TEST(Causes, BodiesThatDifferInOtherWordsAreSeparateFindings) {
-  EXPECT_EQ(summary(pages({{"say hello", "say goodbye"}, {"it is on", "it is off"}})), "value a|b, value a|b");
+  EXPECT_EQ(summary(pages({{"say hello", "say goodbye"}, {"it is on", "it is off"}})),
+            "value a|b, value a|b");
 }
 
 TEST(Causes, BodiesThatDifferInTheSameWordsOrInNumbersAreOne) {
-  EXPECT_EQ(summary(pages({{"home, by Ann", "home, by Bob"}, {"shop, by Ann", "shop, by Bob"}})), "value a|b");
+  EXPECT_EQ(summary(pages({{"home, by Ann", "home, by Bob"}, {"shop, by Ann", "shop, by Bob"}})),
+            "value a|b");
   EXPECT_EQ(summary(pages({{"7 items", "8 items"}, {"70 items", "71 items"}})), "value a|b");
 }
 
@@ -51,7 +53,8 @@ TEST(Causes, ClosingAndSayingSoAreOneFinding) {
 
 TEST(Causes, AnErrorPageTakesItsOwnHeadersButNoOthers) {
   const auto against_plain = [](const std::string& headers) {
-    return summary(recording_of({{http("404 Not found", headers, "<p>lost</p>")}, {http("404 Not Found", "", "gone")}}, get));
+    return summary(recording_of(
+        {{http("404 Not found", headers, "<p>lost</p>")}, {http("404 Not Found", "", "gone")}}, get));
   };
   EXPECT_EQ(against_plain("Content-Type: text/html\r\nCache-Control: no-cache\r\n"), "error-text a|b");
   EXPECT_EQ(against_plain("Retry-After: 5\r\n"), "error-text a|b, value a|b");
