@@ -6,6 +6,7 @@
 #include "probe/cli/console.hpp"
 #include "probe/cli/parse.hpp"
 #include "probe/engine/interrupt.hpp"
+#include "probe/flows/record/stdio_bridge.hpp"
 #include "probe/model/parallel.hpp"
 
 namespace {
@@ -29,7 +30,9 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   keep_threads_small();
   try {
-    status = run_command_line({argv + 1, argv + argc});
+    const std::vector<std::string> arguments{argv + 1, argv + argc};
+    recorder::run_stdio_helper(arguments);
+    status = run_command_line(arguments);
   } catch (const std::bad_alloc&) {
     say("out of memory");
   } catch (const std::exception& error) {

@@ -23,8 +23,11 @@ std::vector<Header> all_headers(const HttpStep& step) {
     if (!has_header(step.headers, name)) headers.push_back({std::string{name}, Bytes{value}});
   };
   add("Host", computed_header);
-  headers.insert(headers.end(), step.headers.begin(), step.headers.end());
+  const auto of_body = std::ranges::find_if(
+      step.headers, [](const Header& header) { return to_lower(header.name).starts_with("content-"); });
+  headers.insert(headers.end(), step.headers.begin(), of_body);
   add("Cookie", computed_header);
+  headers.insert(headers.end(), of_body, step.headers.end());
   if (step.form == HttpStep::Form::json) add("Content-Type", "application/json");
   if (step.form == HttpStep::Form::websocket) {
     add("Upgrade", "websocket");

@@ -8,7 +8,8 @@ import sys
 
 import pytest
 import yaml
-from conftest import BINARY, PYTHON, ROOT
+from conftest import BINARY, PYTHON, ROOT, SERVERS
+from puppets import free_port
 
 REDIS = "redis-server --bind 127.0.0.1 --port $PORT --dir $DIR --save ''"
 WEB = f"{PYTHON} -m http.server $PORT --bind 127.0.0.1 --directory $DIR"
@@ -157,10 +158,9 @@ def test_curl_with_credentials(wireprobe):
     ]
     result, script = record(wireprobe, WEB, *client, env={"MY_COOKIE": "id=c00kie-value"})
     assert "same replies" in result.out, result.text
-    assert script["secrets"] == ["AUTHORIZATION", "MY_COOKIE"]
-    request = steps(script)[0]["send"]
-    assert "Host: 127.0.0.1:${PORT}\r\nAuthorization: Basic ${AUTHORIZATION}\r\n" in request
-    assert "Cookie: ${MY_COOKIE}\r\n" in request
+    assert script["secrets"] == ["AUTHORIZATION", "MY_COOKIE", "PASSWORD"]
+    headers = steps(script)[0]["headers"]
+    assert (headers["Authorization"], headers["Cookie"]) == ("Basic ${AUTHORIZATION}", "${MY_COOKIE}")
     assert_in_no_file(wireprobe.folder, "pa55word", "ann:pa55word", "c00kie-value")
 
 
@@ -258,3 +258,164 @@ def test_ctrl_c_keeps_what_was_recorded(wireprobe):
         assert b"The probes were not replayed." in process.communicate(timeout=50)[0]
     assert process.returncode != 0
     assert steps(yaml.safe_load((wireprobe.folder / "out.yaml").read_text())) == [{"line": "PING"}]
+
+
+SHOPS = {"a": f"{PYTHON} {SERVERS / 'shop.py'} 20", "b": f"{PYTHON} {SERVERS / 'shop.py'} 20"}
+
+# A new connection for each request, as with urllib.
+SUITE = """
+import json, os, urllib.request
+headers = {}
+def call(path, data=None):
+    url = f"http://127.0.0.1:{os.environ['PORT']}{path}"
+    request = urllib.request.Request(url, data and json.dumps(data).encode(), headers)
+    return json.load(urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request))
+def login(user, password):
+    headers["Authorization"] = "Bearer " + call("/login", {"user": user, "password": password})["token"]
+"""
+
+
+def record_suite(wireprobe, code, servers=SHOPS, **more):
+    wireprobe.write({"servers": servers})
+    wireprobe.write(SUITE + code, "suite.py")
+    result = wireprobe("record", "--target", "a", "-o", "out.yaml", "--", sys.executable, "suite.py", **more)
+    return result, yaml.safe_load((wireprobe.folder / "out.yaml").read_text())
+
+
+def statuses(result, server):
+    replies = [
+        reply for probe in range(len(result.report["probes"])) for reply in result.replies(server, probe)
+    ]
+    return {reply.split()[1].decode() for reply in replies if reply}
+
+
+def test_a_suites_fixed_password_is_read_from_its_file_and_ids_are_followed(wireprobe):
+    servers = SHOPS | {"b": f"{PYTHON} {SERVERS / 'shop.py'} 150 7000"}
+    code = "login(\"ada\", \"correct-horse\")\ncall(f\"/items/{call('/items', {'n': 1})['id']}\")"
+    result, script = record_suite(wireprobe, code, servers)
+    assert result.status == 0 and "PASSWORD: read from suite.py" in result.out, result.text
+    assert script["protocol"] == "http"
+    ran = wireprobe.json("run", "out.yaml", "--no-confirm")
+    assert statuses(ran, "a") == statuses(ran, "b") == {"200", "201"}
+    (wireprobe.folder / "suite.py").unlink()
+    assert_in_no_file(wireprobe.folder, "correct-horse")
+
+
+def test_probes_get_the_earlier_requests_that_they_need_and_a_made_up_password(wireprobe):
+    code = """
+call("/users", {"user": "bob", "password": "Real-" + "pass9"})
+for _ in range(9): call("/health")
+login("bob", "Real-" + "pass9")
+for n in range(9): call("/items", {"n": n})
+"""
+    result, script = record_suite(wireprobe, code)
+    assert result.status == 0 and "PASSWORD: a made-up value" in result.out, result.text
+    last = script["probes"][-1]["steps"]
+    assert [(step["http"], step.get("compare", True)) for step in last if "http" in step] == [
+        ("POST /users", False),
+        ("POST /login", False),
+        ("POST /items", True),
+    ]
+    ran = wireprobe.json("run", "out.yaml", "--only", script["probes"][-1]["name"], "--no-confirm")
+    assert statuses(ran, "b") == {"200", "201"}
+    assert_in_no_file(wireprobe.folder, "Real-pass9")
+
+
+def test_a_password_from_the_environment_stays_there(wireprobe):
+    env = {"SHOP_PASSWORD": "correct-horse"}
+    result, script = record_suite(wireprobe, 'login("ada", os.environ["SHOP_PASSWORD"])', env=env)
+    assert (script["secrets"], script.get("fallbacks")) == (["SHOP_PASSWORD"], None), result.text
+    assert statuses(wireprobe.json("run", "out.yaml", "--no-confirm", env=env), "b") == {"200"}
+
+
+def test_a_replay_that_turns_success_into_failure_is_trouble(wireprobe):
+    wireprobe.write(
+        CLIENT
+        + """
+listener, challenge = socket.create_server(("127.0.0.1", int(os.environ["PORT"]))), os.urandom(8).hex()
+while conn := listener.accept()[0]:
+    while line := conn.recv(99).decode().strip():
+        conn.sendall(("+" + challenge if line == "HELLO" else "+OK" if line == challenge[::-1] else "-ERR no").encode() + b"\\r\\n")
+""",
+        "server.py",
+    )
+    client = python("c = connect(); ask(c, ask(c, b'HELLO\\r\\n')[-3:0:-1] + b'\\r\\n')")
+    result, script = record(wireprobe, f"{PYTHON} server.py", *client)
+    assert result.status == 2 and script["probes"], result.text
+    assert "01-hello, step 2: the client got success, the replay no" in result.err
+
+
+STDIO = {"run": 'while read -r line; do echo "[$line]"; done', "transport": "stdio"}
+
+
+def test_each_start_of_a_stdio_server_is_a_probe(wireprobe):
+    result, script = record(wireprobe, STDIO, 'echo 1 | $SERVER; echo 2 | "$SERVER"')
+    assert result.status == 0 and result.out.startswith("[1]\n[2]\n"), result.text
+    assert script["servers"]["target"] == STDIO
+    assert [steps(script, probe)[0] for probe in (0, 1)] == [{"line": "1"}, {"line": "2"}]
+
+
+def test_with_no_client_it_stands_in_for_a_stdio_server(wireprobe):
+    wireprobe.write({"servers": {"target": STDIO}})
+    result = wireprobe("record", "--target", "target", "-o", "out.yaml", input=b"1\n")
+    assert (result.status, result.out) == (0, "[1]\n") and "same replies" in result.err, result.text
+
+
+def test_listen_ends_with_ctrl_c_and_still_replays(wireprobe):
+    port = free_port()
+    command = [
+        BINARY,
+        "record",
+        "--server",
+        f"r={REDIS}",
+        "--target",
+        "r",
+        "-o",
+        "o.yaml",
+        "--listen",
+        str(port),
+    ]
+    with subprocess.Popen(
+        command, cwd=wireprobe.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        assert f"Listening on 127.0.0.1:{port}".encode() in process.stderr.readline()
+        subprocess.run(["redis-cli", "-p", str(port), "PING"], check=True)
+        process.send_signal(signal.SIGINT)
+        assert b"every probe got the same replies" in process.communicate(timeout=50)[0]
+    assert process.returncode == 0
+
+
+def test_datagrams_from_separate_sockets_are_separate_probes(wireprobe):
+    echo = "s = socket.socket(type=socket.SOCK_DGRAM); s.bind(('127.0.0.1', int(os.environ['PORT'])))\n"
+    wireprobe.write(CLIENT + echo + "while True: s.sendto(*s.recvfrom(999))", "echo.py")
+    client = python("kept = [(c := connect(socket.SOCK_DGRAM), ask(c, word)) for word in (b'one', b'two')]")
+    _, script = record(wireprobe, {"run": f"{PYTHON} echo.py", "transport": "udp"}, *client)
+    assert [probe["name"] for probe in script["probes"]] == ["01-one", "02-two"]
+
+
+def test_from_a_packet_capture(wireprobe):
+    typed = [
+        {"http": "POST /login", "json": '{"user":"u"}', "save": {"TOKEN": {"field": "body.token"}}},
+        {"http": "POST /check", "json": '{"token":"${TOKEN}"}'},
+    ]
+    wireprobe.write({"servers": {"a": SHOPS["a"]}, "probes": [{"name": "p", "steps": typed}]})
+    wireprobe("run", "--no-confirm", "--pcap", "run.pcapng")
+    result = wireprobe("record", "--from", "run.pcapng", "--target", "a", "-o", "out.yaml")
+    assert result.status == 0, result.text
+    assert steps(yaml.safe_load((wireprobe.folder / "out.yaml").read_text())) == typed
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--target", "a"], "give the client's command after --"),
+        (["--", "true"], "--target is required"),
+        (["--from", "probes.yaml"], "probes.yaml"),
+        (["--from", "absent.har"], "absent.har"),
+        (["--from", "a.har", "--listen", "9"], "--from takes the place of a client"),
+    ],
+)
+def test_a_source_of_traffic_must_be_given_and_readable(wireprobe, arguments, message):
+    wireprobe.write({"servers": SHOPS})
+    result = wireprobe("record", "-o", "out.yaml", *arguments)
+    assert result.status == 2 and message in result.err, result.text

@@ -9,7 +9,7 @@
 
 #include "probe/engine/link/link.hpp"
 
-namespace wireprobe {
+namespace wireprobe::recorder {
 namespace {
 
 using namespace std::chrono_literals;
@@ -75,7 +75,9 @@ class LoggingProxy : public Proxy {
 
 class StreamProxy : public LoggingProxy {
  public:
-  using LoggingProxy::LoggingProxy;
+  StreamProxy(const Server& server, const Endpoint& endpoint, Traffic& traffic, std::uint16_t port)
+      : LoggingProxy(server, endpoint, traffic),
+        acceptor_(reactor_.context(), {asio::ip::address_v4::loopback(), port}) {}
 
   std::uint16_t port() const override { return acceptor_.local_endpoint().port(); }
   bool has_connections() const override { return !relays_.empty(); }
@@ -191,7 +193,7 @@ class StreamProxy : public LoggingProxy {
     relay.client.close();
   }
 
-  Tcp::acceptor acceptor_{reactor_.context(), {asio::ip::address_v4::loopback(), 0}};
+  Tcp::acceptor acceptor_;
   Readiness caller_;
   std::list<Relay> relays_;
   std::vector<Relay*> asking_;
@@ -200,9 +202,9 @@ class StreamProxy : public LoggingProxy {
 /// Each address that sends counts as a connection.
 class DatagramProxy : public LoggingProxy {
  public:
-  DatagramProxy(const Server& server, const Endpoint& endpoint, Traffic& traffic)
-      : LoggingProxy(server, endpoint, traffic) {
-    traffic.datagrams = true;
+  DatagramProxy(const Server& server, const Endpoint& endpoint, Traffic& traffic, std::uint16_t port)
+      : LoggingProxy(server, endpoint, traffic),
+        socket_(reactor_.context(), {asio::ip::address_v4::loopback(), port}) {
     socket_.non_blocking(true);
   }
 
@@ -245,16 +247,22 @@ class DatagramProxy : public LoggingProxy {
     relay.server->write(bytes);
   }
 
-  Udp::socket socket_{reactor_.context(), {asio::ip::address_v4::loopback(), 0}};
+  Udp::socket socket_;
   Readiness readable_;
   std::map<Udp::endpoint, Relay> relays_;
 };
 
 }  // namespace
 
-std::unique_ptr<Proxy> make_proxy(const Server& server, const Endpoint& endpoint, Traffic& traffic) {
-  if (server.transport == Transport::udp) return std::make_unique<DatagramProxy>(server, endpoint, traffic);
-  return std::make_unique<StreamProxy>(server, endpoint, traffic);
+std::unique_ptr<Proxy> make_proxy(const Server& server, const Endpoint& endpoint, Traffic& traffic,
+                                  std::uint16_t port) {
+  try {
+    if (server.transport == Transport::udp)
+      return std::make_unique<DatagramProxy>(server, endpoint, traffic, port);
+    return std::make_unique<StreamProxy>(server, endpoint, traffic, port);
+  } catch (const std::system_error& error) {
+    throw Error("cannot listen on port " + std::to_string(port) + ": " + error.code().message());
+  }
 }
 
-}  // namespace wireprobe
+}  // namespace wireprobe::recorder

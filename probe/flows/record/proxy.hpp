@@ -6,7 +6,7 @@
 #include "probe/engine/engine.hpp"
 #include "probe/flows/record/traffic.hpp"
 
-namespace wireprobe {
+namespace wireprobe::recorder {
 
 /// Listens on 127.0.0.1 and passes everything on to a server. Clients speak plain TCP to it, or UDP if
 /// the server does.
@@ -21,7 +21,8 @@ class Proxy {
   virtual bool has_connections() const = 0;
 };
 
-/// The proxy appends to `traffic`, which must outlive it.
-std::unique_ptr<Proxy> make_proxy(const Server& server, const Endpoint& endpoint, Traffic& traffic);
+/// The proxy appends to `traffic`, which must outlive it. Port 0 is any free one. Throws Error.
+std::unique_ptr<Proxy> make_proxy(const Server& server, const Endpoint& endpoint, Traffic& traffic,
+                                  std::uint16_t port);
 
-}  // namespace wireprobe
+}  // namespace wireprobe::recorder

@@ -1,102 +1,22 @@
 #include "probe/flows/record/record.hpp"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
-#include <future>
-#include <set>
-#include <utility>
 
-#include "probe/flows/record/proxy.hpp"
-#include "probe/model/regex.hpp"
+#include "probe/flows/record/fallbacks.hpp"
+#include "probe/flows/record/importing.hpp"
+#include "probe/flows/record/planning.hpp"
+#include "probe/flows/record/probe_names.hpp"
+#include "probe/flows/record/words.hpp"
+#include "probe/model/text.hpp"
 
-namespace wireprobe {
+namespace wireprobe::recorder {
 namespace {
 
-using Now = std::chrono::steady_clock;
-
-/// What happened while the client ran.
-struct Listened {
-  Traffic traffic;
-  std::string proxy_port;
-  Values places;
-  std::exception_ptr failure;
-};
-
-std::string client_command(const std::vector<std::string>& words, const std::string& port) {
-  if (words.size() == 1 && !std::filesystem::exists(words.front())) return words.front();
-  static const Regex mention{R"(\$PORT\b|\$\{PORT\})"};
-  std::string command;
-  for (std::string word : words) {
-    while (const auto match = mention.search(word))
-      word.replace(match->whole.begin, match->whole.size(), port);
-    command += " '";
-    for (const char letter : word) command.append(letter == '\'' ? R"('\'')" : std::string_view{&letter, 1});
-    command += '\'';
-  }
-  return command;
-}
-
-/// Takes in the replies that are still on their way when the client has gone.
-void drain(Proxy& proxy, const Traffic& traffic, const Settings& settings) {
-  const auto deadline = Now::now() + settings.timeout;
-  auto heard = Now::now();
-  for (bool busy = true; busy && Now::now() < deadline;) {
-    const std::size_t events = traffic.events.size();
-    proxy.pump();
-    if (traffic.events.size() > events) heard = Now::now();
-    busy = traffic.events.size() > events || (proxy.has_connections() && Now::now() < heard + settings.idle);
-  }
-}
-
-void run_client(Engine& engine, const Server& target, const Endpoint& endpoint,
-                const std::vector<std::string>& client, const Settings& settings, Listened& listened) {
-  // Should the proxy fail, it goes first, so that the client does not wait for it.
-  std::future<CommandResult> result;
-  const std::unique_ptr<Proxy> proxy = make_proxy(target, endpoint, listened.traffic);
-  listened.places = endpoint.places;
-  listened.proxy_port = std::to_string(proxy->port());
-  const Command command{.text = client_command(client, listened.proxy_port),
-                        .folder = std::filesystem::current_path(),
-                        .env = {{"PORT", listened.proxy_port}},
-                        .inherit_streams = true};
-  result = std::async(std::launch::async, [&engine, command] { return engine.run(command); });
-  while (result.wait_for(Duration::zero()) != std::future_status::ready) proxy->pump();
-  drain(*proxy, listened.traffic, settings);
-  const Exit exit = result.get().exit.value_or(Exit{});
-  if (!listened.traffic.refusal.empty())
-    throw Error(target.name + " took no connection: " + listened.traffic.refusal);
-  if (!exit.succeeded()) {
-    throw Error(
-        (exit.never_ran() ? "the client could not be run: it ended with " : "the client failed with ") +
-        exit.text());
-  }
-}
-
-Listened listen(const Script& script, const Server& target, const std::vector<std::string>& client,
-                const EngineOptions& options) {
-  if (target.transport == Transport::stdio)
-    throw Error(target.name + " is on stdio, so no client can connect to it");
-  Engine engine{options};
-  if (const auto trouble = engine.build(target.name, target.build, target.folder, target.env)) {
-    throw Error(target.name + ": " + trouble->message);
-  }
-  Listened listened;
-  bool started = false;
-  try {
-    engine.serve(target, [&](const Endpoint& endpoint) {
-      started = true;
-      run_client(engine, target, endpoint, client, script.settings, listened);
-    });
-  } catch (const Error& error) {
-    if (!started) throw Error(target.name + ": " + error.what());
-    listened.failure = std::current_exception();
-  } catch (const std::exception&) {
-    listened.failure = std::current_exception();
-  }
-  return listened;
-}
+/// Masking a shorter one would garble replies, so it is written into the steps and is no secret.
+constexpr std::size_t shortest_named_stand_in = 6;
 
 Values environment() {
   Values variables;
@@ -108,114 +28,249 @@ Values environment() {
   return variables;
 }
 
-std::vector<Credential> credentials_in(const Traffic& traffic, const Values& declared) {
-  std::vector<Credential> found;
-  for (const Bytes& requests : requests_by_connection(traffic)) {
-    std::ranges::move(find_credentials(requests), std::back_inserter(found));
+bool mentions(const Server& server, std::string_view text) {
+  Bytes all = server.run + '\n' + server.build + '\n' + server.stop;
+  for (const Values* values : {&server.env, &server.files}) {
+    for (const auto& [name, value] : *values) all += '\n' + value;
   }
-  return name_credentials(found, declared, environment());
+  return !places_of(text, all).empty();
 }
 
-/// The replies as a replay would capture them. A server may name its own port or, as told, the proxy's.
-Widths mask_replies(std::vector<Session>& sessions, const Listened& listened, const Values& secrets) {
-  const Mask proxy_port{{{"PORT", listened.proxy_port}}, {}};
-  const auto port = listened.places.find("PORT");
-  const Values real_port{{"PORT", port != listened.places.end() ? port->second : listened.proxy_port},
-                         {"$", "$"}};
-  const Mask mask{listened.places, secrets};
-  Widths widths;
-  for (Session& session : sessions) {
-    for (Session::Exchange& exchange : session.exchanges) {
-      exchange.replies = mask.apply(fill(proxy_port.apply(std::move(exchange.replies)), real_port), widths);
-    }
-  }
-  return widths;
-}
-
-void hide_in_servers(Recorded& recorded, const Values& secrets) {
-  const Mask mask{{}, secrets};
-  for (Server& server : recorded.script.servers) {
-    for (std::string* command : {&server.run, &server.build, &server.stop})
-      *command = hide_in_command(*command, secrets);
-    for (Values* values : {&server.env, &server.files}) {
-      for (auto& [name, text] : *values) {
-        const Bytes masked = fill(mask.apply(text), {{"$", "$"}});
-        if (masked == std::exchange(text, masked)) continue;
-        recorded.warnings.push_back(server.name + ": " + name +
-                                    " held a secret and now holds only its name; have run supply the value");
+void hide_in_server(Server& server, const Values& secrets) {
+  for (std::string* command : {&server.run, &server.build, &server.stop})
+    *command = hide_in_command(*command, secrets);
+  for (Values* values : {&server.env, &server.files}) {
+    for (auto& [key, text] : *values) {
+      for (const auto& [name, value] : secrets) {
+        const std::vector<Span> places = places_of(value, text);
+        for (auto place = places.rbegin(); place != places.rend(); ++place)
+          text.replace(place->begin, place->size(), "${" + name + "}");
       }
     }
   }
 }
 
-/// Keeps the credentials that the script mentions.
-void declare_secrets(Recorded& recorded, const std::vector<Credential>& credentials,
-                     const std::vector<Session>& sessions) {
-  static const Regex mention{R"(\$\{(\w+)(?::[\w+]+)?\})"};
-  std::set<std::string> mentioned;
-  std::set<std::string> encoded;
-  const auto note = [&](std::string_view text) {
-    for (auto match = mention.search(text); match; match = mention.search(text, match->whole.end)) {
-      (text[match->group.end] == ':' ? encoded : mentioned).emplace(match->group.of(text));
+/// From the traffic to the script.
+class Recorder {
+ public:
+  Recorder(const Script& script, const RecordOptions& options, const History& history, const Values& declared)
+      : script_(script),
+        options_(options),
+        history_(history),
+        issued_(follow_values(history)),
+        secrets_(find_secrets(history, {options.listen.client, environment(), declared}, issued_)) {}
+
+  /// Throws if the target is in trouble. What has been learnt by then is kept.
+  void rehearse(const Rehearsal& rehearsal) {
+    baseline_ = play_whole(Composer{history_, secrets_, issued_}, rehearsal);
+    std::size_t index = 0;
+    std::erase_if(issued_, [&](const Issued& /*each*/) { return baseline_->repeated.contains(index++); });
+    // A server that is running already never starts afresh, and should not be told everything again.
+    if (options_.target->address) return;
+    const Composer composer{history_, secrets_, issued_};
+    plans_ = rehearsed_plans(composer, rehearsal, *baseline_);
+    std::vector<std::size_t> candidates;
+    for (std::size_t each = 0; each < secrets_.size(); ++each) {
+      const Secret& secret = secrets_[each];
+      if (may_fall_back(each) && !is_in_a_server(secret)) candidates.push_back(each);
     }
-  };
-  for (const Server& server : recorded.script.servers) note(server.run + server.build + server.stop);
-  for (const Session& session : sessions) {
-    for (const Session::Exchange& exchange : session.exchanges) note(exchange.requests + exchange.replies);
+    stand_ins_ = find_stand_ins(composer, rehearsal, *baseline_, candidates);
   }
-  recorded.script.secrets.clear();
-  for (const Credential& credential : credentials) {
-    if (!mentioned.contains(credential.name) && !encoded.contains(credential.name)) continue;
-    recorded.script.secrets.push_back(credential.name);
-    recorded.secrets.push_back(credential);
+
+  void write_into(Recorded& recorded) {
+    if (!baseline_) std::erase_if(issued_, [](const Issued& each) { return each.is_doubtful; });
+    const Values spelt_out = choose_fallbacks();
+    const Composer composer{history_, secrets_, issued_};
+    if (plans_.empty()) plans_ = plans_by_values(composer);
+    const std::vector<std::string> names = probe_names(composer, plans_);
+    recorded.script.settings = history_.settings();
+    for (std::size_t index = 0; index < plans_.size(); ++index) {
+      Composed composed = composer.compose(plans_[index], spelt_out);
+      composed.probe.name = names[index];
+      if (baseline_) report(plans_[index], composed, recorded);
+      recorded.script.probes.push_back(std::move(composed.probe));
+    }
+    declare_secrets(spelt_out, recorded);
   }
+
+ private:
+  bool is_held(std::size_t index) const { return std::ranges::count(secrets_, index, &Secret::holds) > 0; }
+
+  bool is_in_a_server(const Secret& secret) const {
+    return std::ranges::any_of(script_.servers,
+                               [&](const Server& server) { return mentions(server, secret.value); });
+  }
+
+  bool may_fall_back(std::size_t index) const {
+    const Secret& secret = secrets_[index];
+    return !secret.is_given && !secret.is_proof && !secret.holds && (!secret.uses.empty() || is_held(index));
+  }
+
+  std::vector<std::string> source_roots() const {
+    std::vector<std::string> roots;
+    for (const std::string& word : options_.listen.client) {
+      // The first word is a program, and "tests/test_a.py::test_b" names a file too.
+      if (&word != options_.listen.client.data() && word != "/")
+        roots.push_back(word.substr(0, word.find("::")));
+    }
+    roots.emplace_back(".");
+    if (options_.target != nullptr) roots.push_back(options_.target->folder);
+    return roots;
+  }
+
+  /// Returns the stand-ins that are written into the steps.
+  Values choose_fallbacks() {
+    Values spelt_out;
+    std::optional<SourceFiles> files;
+    for (std::size_t index = 0; index < secrets_.size(); ++index) {
+      Secret& secret = secrets_[index];
+      if (const auto stand_in = stand_ins_.find(secret.name); stand_in != stand_ins_.end()) {
+        secret.fallback = {.text = stand_in->second};
+        if (secret.value.size() < shortest_named_stand_in) spelt_out.insert(*stand_in);
+      } else if (const auto own = script_.fallbacks.find(secret.name); own != script_.fallbacks.end()) {
+        secret.fallback = own->second;
+      } else if (may_fall_back(index)) {
+        if (!files) files.emplace(source_roots(), options_.scripts);
+        secret.fallback = files->locate(secret, secrets_);
+      }
+    }
+    for (Secret& secret : secrets_) {
+      const Secret* inner = secret.holds ? &secrets_[*secret.holds] : nullptr;
+      if (inner == nullptr ||
+          !(inner->fallback || inner->is_given || !inner->uses.empty() || is_in_a_server(*inner)))
+        continue;
+      secret.fallback = {.text = with_inner(secret, secrets_, fill("${" + inner->name + "}", spelt_out)),
+                         .base64 = true};
+    }
+    return spelt_out;
+  }
+
+  void report(const Plan& plan, Composed& composed, Recorded& recorded) const {
+    Probe& probe = composed.probe;
+    std::string stray;
+    for (std::size_t session = plan.own.begin; session < plan.own.end; ++session) {
+      const SessionResult& result = baseline_->sessions.at(session);
+      if (result.setback) {
+        const auto step =
+            std::ranges::lower_bound(composed.sources, result.setback->step) - composed.sources.begin();
+        recorded.setbacks.push_back(
+            fmt::format("{}, {}: {}", probe.name, step_label(probe, step), result.setback->how));
+        probe.note =
+            "Failed on " + options_.target->name + " when it was recorded, though the client succeeded.";
+        return;
+      }
+      // Some other server wrote a file's replies, so small differences say nothing.
+      if (stray.empty() && !result.differences.empty() && !history_.traffic().is_imported)
+        stray = *result.differences.begin();
+    }
+    if (stray.empty()) return;
+    recorded.strays.push_back(probe.name + " does not repeat: " + stray);
+    probe.note = "Did not repeat on " + options_.target->name + " when it was recorded.";
+  }
+
+  bool is_heard(const Secret& secret) const {
+    return std::ranges::any_of(history_.steps(), [&](const History::StepView& view) {
+      return std::ranges::any_of(view.heard, [&](const History::Heard& heard) {
+        return !places_of(secret.value, heard.entry->bytes).empty();
+      });
+    });
+  }
+
+  /// Keeps the secrets that the script needs, or that a reply would show.
+  void declare_secrets(const Values& spelt_out, Recorded& recorded) const {
+    Values in_servers;
+    for (std::size_t index = 0; index < secrets_.size(); ++index) {
+      const Secret& secret = secrets_[index];
+      const bool is_declared = std::ranges::count(script_.secrets, secret.name) > 0;
+      const bool is_sent = !secret.uses.empty() || is_held(index);
+      const bool is_in_server =
+          (is_sent || is_declared) && secret.value.size() >= 4 && is_in_a_server(secret);
+      const bool is_named_by_server =
+          is_declared && std::ranges::any_of(script_.servers, [&](const Server& server) {
+            return mentions(server, secret.name);
+          });
+      const bool is_inner = is_held(index) && (secret.fallback || secret.is_given);
+      const bool is_needed = !secret.uses.empty() || is_inner || is_in_server || is_named_by_server ||
+                             ((is_sent || is_declared) && is_heard(secret));
+      if (!is_needed || spelt_out.contains(secret.name)) continue;
+      if (is_in_server) in_servers[secret.name] = secret.value;
+      if (secret.fallback) recorded.script.fallbacks[secret.name] = *secret.fallback;
+      recorded.secrets.push_back(secret);
+    }
+    std::ranges::stable_sort(recorded.secrets, {}, [&](const Secret& secret) {
+      return secret.uses.empty() ? std::pair{history_.steps().size(), Span{}}
+                                 : std::pair{history_.step_of(secret.uses[0]), secret.uses[0].span};
+    });
+    for (const Secret& secret : recorded.secrets) recorded.script.secrets.push_back(secret.name);
+    for (Server& server : recorded.script.servers) hide_in_server(server, in_servers);
+  }
+
+  const Script& script_;
+  const RecordOptions& options_;
+  const History& history_;
+  std::vector<Issued> issued_;
+  std::vector<Secret> secrets_;
+  std::optional<Rehearsed> baseline_;
+  std::vector<Plan> plans_;
+  Values stand_ins_;
+};
+
+/// A server may repeat a password in an error or in its log.
+std::string without_secrets(std::string text, const std::vector<Secret>& secrets) {
+  for (const Secret& secret : secrets) {
+    if (secret.value.size() >= 4) text = replace_all(std::move(text), secret.value, "${" + secret.name + "}");
+  }
+  return text;
+}
+
+std::string why_nothing_came(const RecordOptions& options) {
+  if (options.listen.client.empty()) return "the client sent nothing";
+  if (options.target->transport == Transport::stdio)
+    return "the client sent nothing; " + options.target->name +
+           " is on stdio, so have the client start '$SERVER' as its server";
+  return "the client sent nothing to $PORT; put that in single quotes, so that your own shell leaves it "
+         "alone";
 }
 
 }  // namespace
 
-Recorded record(const Script& script, const Server& target, const std::vector<std::string>& client,
-                EngineOptions options) {
-  const Listened listened = listen(script, target, client, options);
-  const std::vector<Credential> credentials = credentials_in(listened.traffic, options.secrets);
-  std::size_t longest = listened.proxy_port.size();
-  for (const Credential& credential : credentials) {
-    options.secrets[credential.name] = credential.value;
-    longest = std::max(longest, credential.value.size());
-  }
-  // An encoding can take three bytes for one.
-  std::vector<Session> sessions =
-      to_sessions(listened.traffic, Mask{{{"PORT", listened.proxy_port}}, options.secrets}, 3 * longest + 4,
-                  script.settings);
-  if (sessions.empty() && listened.failure) std::rethrow_exception(listened.failure);
-  if (sessions.empty()) {
-    throw Error(
-        "the client sent nothing to $PORT; put that in single quotes, so that your own shell leaves it "
-        "alone");
-  }
-  const Widths widths = mask_replies(sessions, listened, options.secrets);
-
+Recorded record(const Script& script, const RecordOptions& options, EngineOptions engine_options) {
   Recorded recorded{.script = {.servers = script.servers,
-                               .settings = script.settings,
                                .startup = script.startup,
                                .port = script.port,
-                               .reference = script.reference},
-                    .probes = probes_of(sessions, script.settings),
-                    .failure = listened.failure};
-  for (const Session& session : sessions) recorded.connections += session.exchanges.size();
-  hide_in_servers(recorded, options.secrets);
-  declare_secrets(recorded, credentials, sessions);
+                               .reference = script.reference}};
+  Listened listened;
+  if (!options.from.empty()) listened.traffic = import_traffic(options.from, recorded.warnings);
+  const Values declared = engine_options.secrets;
+  Engine engine{std::move(engine_options)};
+  const Server* target = options.target;
+  if (const auto trouble = target != nullptr
+                               ? engine.build(target->name, target->build, target->folder, target->env)
+                               : std::nullopt)
+    throw Error(target->name + ": " + trouble->message);
+  if (options.from.empty()) listened = listen(engine, *target, script.settings, options.listen);
+  recorded.failure = listened.failure;
+
+  const History history{std::move(listened.traffic), script.settings};
+  if (history.sessions().empty() && recorded.failure) std::rethrow_exception(recorded.failure);
+  if (history.sessions().empty()) throw Error(why_nothing_came(options));
+  recorded.connections = history.conversations().size();
+  recorded.warnings.insert(recorded.warnings.end(), history.warnings().begin(), history.warnings().end());
+  Recorder recorder{script, options, history, declared};
+  std::string trouble;
   try {
-    Engine engine{std::move(options)};
-    rehearse(engine, target, sessions, widths, recorded.probes);
-    recorded.replayed = true;
+    if (target != nullptr) recorder.rehearse({engine, *target, declared});
+    recorded.replayed = target != nullptr;
+  } catch (const Error& error) {
+    trouble = error.what();
   } catch (const std::exception&) {
     if (!recorded.failure) recorded.failure = std::current_exception();
   }
-  for (const RecordedProbe& each : recorded.probes) {
-    Probe& probe = recorded.script.probes.emplace_back(each.probe);
-    if (each.strays > 0) probe.note = "Did not repeat on " + target.name + " when it was recorded.";
-  }
+  recorder.write_into(recorded);
+  if (!trouble.empty() && !recorded.failure)
+    recorded.failure = std::make_exception_ptr(Error{without_secrets(trouble, recorded.secrets)});
+  for (std::string& line : recorded.setbacks) line = without_secrets(std::move(line), recorded.secrets);
   return recorded;
 }
 
-}  // namespace wireprobe
+}  // namespace wireprobe::recorder

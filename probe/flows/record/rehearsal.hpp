@@ -1,28 +1,54 @@
 #pragma once
 
-#include <span>
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "probe/engine/engine.hpp"
-#include "probe/flows/record/sessions.hpp"
+#include "probe/flows/record/composer.hpp"
 
-namespace wireprobe {
+namespace wireprobe::recorder {
 
-/// A probe made from the traffic, and how it did when it was replayed on the target.
-struct RecordedProbe {
-  Span sessions;
-  Probe probe;
-  std::size_t strays = 0;  ///< How many of its sessions were answered otherwise than the client was.
-  std::string difference;  ///< The first way in which that showed.
+/// A request that succeeded for the client and failed in a replay.
+struct Setback {
+  std::size_t step = 0;  ///< Of the history.
+  std::string how;       ///< "the client got 200, the replay 401"
 };
 
-/// A probe for each session, not yet replayed.
-std::vector<RecordedProbe> probes_of(std::span<const Session> sessions, const Settings& settings);
+/// How a replay of one session went, compared with what the client got.
+struct SessionResult {
+  std::set<std::string> differences;  ///< See straying_fields().
+  std::optional<Setback> setback;
+};
 
-/// Replays the probes on fresh starts of the target. One that repeats only after what went before it is
-/// joined to that. The sessions' replies must be masked as the engine masks them. Throws Error.
-void rehearse(Engine& engine, const Server& target, std::span<const Session> sessions, const Widths& widths,
-              std::vector<RecordedProbe>& probes);
+struct Rehearsed {
+  std::map<std::size_t, SessionResult> sessions;
+  std::set<std::size_t> repeated;  ///< The issued values that the replay got just as the client did.
+};
 
-}  // namespace wireprobe
+struct Trial {
+  Plan plan;
+  Values stand_ins;  ///< By name, in place of secrets. Each is as long as the real one.
+};
+
+/// Replays plans, each on a fresh start of the target.
+class Rehearsal {
+ public:
+  /// `declared` are the engine's secrets.
+  Rehearsal(Engine& engine, const Server& target, const Values& declared)
+      : engine_(engine), target_(target), declared_(declared) {}
+
+  /// Throws Error if the target is in trouble.
+  std::vector<Rehearsed> play(const Composer& composer, const std::vector<Trial>& trials) const;
+
+ private:
+  Engine& engine_;
+  const Server& target_;
+  const Values& declared_;
+};
+
+/// The value of each secret: its stand-in if it has one. One that holds another is made anew.
+Values values_of(const std::vector<Secret>& secrets, const Values& stand_ins);
+
+}  // namespace wireprobe::recorder

@@ -53,7 +53,7 @@ TEST(HttpStep, AddsWhatIsNotGiven) {
             "PUT / HTTP/1.1\r\nHost: h\r\nA: 1\r\nA: \r\nCookie: a=b\r\nContent-Type: application/json\r\n"
             "Content-Length: 5\r\n\r\n\"abc\"");
   EXPECT_EQ(sent_by("{http: PUT /, headers: {Content-Length: auto, Host: auto}, body: é}"),
-            "PUT / HTTP/1.1\r\nContent-Length: 2\r\nHost: h\r\nCookie: for /\r\n\r\né");
+            "PUT / HTTP/1.1\r\nCookie: for /\r\nContent-Length: 2\r\nHost: h\r\n\r\né");
   EXPECT_EQ(sent_by("{http: PUT /, headers: {Transfer-Encoding: chunked, Cookie: }, body: '0'}"),
             "PUT / HTTP/1.1\r\nHost: h\r\nTransfer-Encoding: chunked\r\n\r\n0");
   EXPECT_EQ(sent_by("frame: ${T}"), "\x81\x83\0\0\0\0abc"s);

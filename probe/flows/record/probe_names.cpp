@@ -1,0 +1,140 @@
+#include "probe/flows/record/probe_names.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+
+#include "probe/model/ascii.hpp"
+#include "probe/model/regex.hpp"
+#include "probe/model/text.hpp"
+#include "probe/protocol/field_names.hpp"
+#include "probe/protocol/values.hpp"
+
+namespace wireprobe::recorder {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr std::size_t usual_words = 3;
+constexpr std::size_t most_words = 4;
+constexpr std::size_t most_read = 200;
+
+struct Topic {
+  Words words;    ///< What a request asks for.
+  Words details;  ///< What else might tell it from its equals: its failure, its values.
+};
+
+void add_words(Words& words, std::string_view text) {
+  static const Regex word{"([A-Za-z][A-Za-z0-9]{0,15})[A-Za-z0-9]*"};
+  text = text.substr(0, most_read);
+  for (auto match = word.search(text); match; match = word.search(text, match->whole.end)) {
+    std::string lower = to_lower(match->group.of(text));
+    if (std::ranges::count(words, lower) == 0) words.push_back(std::move(lower));
+  }
+}
+
+Topic topic_of(const Message& request, const Stencil& stencil, std::string_view sent, const Message* reply) {
+  const std::vector<const Blank*> blanks = stencil.blanks_in(request.root.extent);
+  const auto without_blanks = [&](Bytes text) {
+    for (const Blank* blank : blanks) {
+      const Bytes value = to_lower(blank->span.of(sent).substr(0, most_read / 10));
+      // A summary may have cut the value short, so all up to the next blank or slash goes with its start.
+      for (auto at = to_lower(text).find(value); at != Bytes::npos; at = to_lower(text).find(value))
+        text.erase(at, text.find_first_of(" /", at + value.size()) - at);
+    }
+    return text;
+  };
+  Topic topic;
+  add_words(topic.words, without_blanks(request.summary));
+  if (reply != nullptr && reply->outcome == Outcome::failure)
+    topic.details.push_back(reply->status.empty() ? "fails" : std::string{reply->status});
+  Words values;
+  for (const FoundField& field : all_fields(request)) {
+    const Node& node = *field.node;
+    const Span wire = node.source->locate(node.span);
+    const auto is_within = [&](Span span) { return span.begin <= wire.begin && wire.end <= span.end; };
+    if (!node.is_leaf() || node.form == Node::Form::opaque || values.size() > most_read) continue;
+    if (field.name == "version" || field.name.starts_with("header ") ||
+        std::ranges::any_of(request.boilerplate, is_within))
+      continue;
+    const bool touches_blank = std::ranges::any_of(blanks, [&](const Blank* blank) {
+      return blank->span.begin < wire.end && wire.begin < blank->span.end;
+    });
+    if (!touches_blank) add_words(values, decoded(node));
+  }
+  const bool says_enough = topic.words.size() > 1 || request.summary.find('/') != Bytes::npos;
+  for (std::string& word : values) {
+    if (std::ranges::count(topic.words, word) > 0) continue;
+    (says_enough || topic.words.size() >= usual_words ? topic.details : topic.words)
+        .push_back(std::move(word));
+  }
+  if (topic.words.size() > most_words)
+    topic.words.erase(topic.words.begin() + 1, topic.words.end() - (most_words - 1));
+  return topic;
+}
+
+std::vector<Topic> topics_of(const Composer& composer, Span sessions) {
+  const History& history = composer.history();
+  std::vector<Topic> topics;
+  for (std::size_t step = history.sessions()[sessions.begin].begin;
+       step < history.sessions()[sessions.end - 1].end; ++step) {
+    const History::StepView& view = history.steps()[step];
+    if (view.requests.empty()) continue;
+    const auto heard = std::ranges::find(view.heard, view.conversation, &History::Heard::conversation);
+    const Message* reply = heard == view.heard.end() || heard->reply->messages.empty()
+                               ? nullptr
+                               : &heard->reply->messages.front();
+    Topic topic = topic_of(view.requests.front(), composer.stencil(view.conversation),
+                           history.sent(view.conversation), reply);
+    if (!topic.words.empty()) topics.push_back(std::move(topic));
+  }
+  return topics;
+}
+
+}  // namespace
+
+std::vector<std::string> probe_names(const Composer& composer, const std::vector<Plan>& plans) {
+  std::vector<std::vector<Topic>> topics;
+  std::map<Words, std::size_t> plans_with;
+  std::map<std::string, std::size_t> plans_with_detail;
+  for (const Plan& plan : plans) {
+    std::set<Words> seen;
+    std::set<std::string> details;
+    for (const Topic& topic : topics.emplace_back(topics_of(composer, plan.own))) {
+      seen.insert(topic.words);
+      details.insert(topic.details.begin(), topic.details.end());
+    }
+    for (const Words& words : seen) ++plans_with[words];
+    for (const std::string& detail : details) ++plans_with_detail[detail];
+  }
+
+  const std::size_t digits =
+      std::max<std::size_t>(2, std::to_string(composer.history().sessions().size()).size());
+  const auto is_status = [](const std::string& word) { return is_digit(word.front()) || word == "fails"; };
+  const auto rarest_detail = [&](const Topic& topic) {
+    return std::ranges::min_element(topic.details, {},
+                                    [&](const std::string& word) { return plans_with_detail[word]; });
+  };
+  // Of equally rare requests, the first with a detail that no other probe has says the most.
+  const auto commonness = [&](const Topic& topic) {
+    const std::size_t count = plans_with[topic.words];
+    const std::size_t detail = topic.details.empty() ? count : plans_with_detail[*rarest_detail(topic)];
+    return std::pair{std::min(count, detail), count};
+  };
+  std::vector<std::string> names;
+  for (std::size_t index = 0; index < plans.size(); ++index) {
+    const auto topic = std::ranges::min_element(topics[index], {}, commonness);
+    Words words = topic == topics[index].end() ? Words{"session"} : topic->words;
+    if (topic != topics[index].end() && plans_with[words] > 1 && !topic->details.empty()) {
+      const std::string& detail =
+          is_status(topic->details.front()) ? topic->details.front() : *rarest_detail(*topic);
+      words.push_back(detail);
+    }
+    names.push_back(fmt::format("{:0{}}-{}", plans[index].own.begin + 1, digits, fmt::join(words, "-")));
+  }
+  return names;
+}
+
+}  // namespace wireprobe::recorder
