@@ -150,7 +150,8 @@ void Instance::await_listener(Duration startup) {
               (clock_ == nullptr || clock_->stops() == stops_before_proof_);
     }
     const std::size_t logged = child_->log().size();
-    attend(stuck ? now : next_look(launched_, looks_per_doubling));
+    // The clock wakes us when the server opens a socket.
+    attend(stuck ? now : next_look(launched_ - (has_clock() ? ordinary_start : 0ms), looks_per_doubling));
     stuck = stuck && !obstacle() && child_->log().size() == logged;
   }
 }

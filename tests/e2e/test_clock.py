@@ -204,3 +204,12 @@ def test_a_tree_of_processes_shares_one_clock(wireprobe):
     backend += "os.fork() or (c := s.accept()[0], c.recv(1), time.sleep(600), c.send(b'db'), c.recv(1))"
     ask = "db = socket.create_connection(s.getsockname()); db.send(b'?'); say(db.recv(2))"
     assert skipped(wireprobe, ask, {"wait": "1h"}, setup=backend) == [b"db"]
+
+
+@pytest.mark.slow
+def test_the_timers_example_shows_who_drops_a_quiet_client(wireprobe):
+    result = wireprobe.json("run", ROOT / "examples/timers/probes.yaml", "--captures", "captures", "-v")
+    assert result.err.count("waited for in 0 of") == 6
+    idle = {name: result.entries(name)[-1].get("after_ms") for name in ("nginx", "haproxy", "node", "go")}
+    assert idle == {"nginx": 75_000, "haproxy": 60_000, "node": pytest.approx(6000, abs=1000), "go": None}
+    assert "timing" in result.kinds and "unstable" not in result.kinds

@@ -43,6 +43,10 @@ void SkippingClock::trace(pid_t spawner) {
     const pid_t thread = ::waitpid(-1, &status, __WALL | __WNOTHREAD);
     if (thread < 0 && errno == EINTR) continue;
     if (thread < 0 || (thread == spawner && !WIFSTOPPED(status))) return;
+    if (thread == spawner && status >> 16 == PTRACE_EVENT_VFORK) {
+      ::ptrace(PTRACE_CONT, spawner, nullptr, nullptr);
+      continue;
+    }
     const std::lock_guard lock{mutex_};
     ++stops_;
     const Stop stop = handle_stop(server_, thread, status, diag_);

@@ -91,7 +91,10 @@ class Handling {
       case SYS_timerfd_gettime: thread_.on_return = server_.timerfds.answer(tracee_, server_.time); return;
       case SYS_setsockopt: return server_.socket_timeouts.note(tracee_);
       case SYS_bind:
-      case SYS_listen: thread_.is_opening = true; [[fallthrough]];
+      case SYS_listen:
+        thread_.is_opening =
+            call.number == SYS_listen || socket_kind(tracee_.id, call.as_int(0)) == SocketKind::udp;
+        [[fallthrough]];
       case SYS_connect:
       case SYS_sendto:
       case SYS_sendmsg:

@@ -19,7 +19,7 @@ struct TracedThread {
   std::optional<TimedWait> wait;
   std::optional<TimedWait> wait_to_adopt;  ///< A read from a socket with a timeout, from its next nudge on.
   std::function<void(Tracee&)> on_return;  ///< From the call that it is in.
-  bool is_opening = false;                 ///< It is in bind or listen.
+  bool is_opening = false;                 ///< It is in the call after which a socket takes clients.
   bool is_followed = false;                ///< It stops at every call.
   bool stopped_by_signal = false;          ///< By the server's own SIGSTOP, and not for us.
   std::optional<int> parked_with_signal;   ///< It is kept stopped until its process is let go.
