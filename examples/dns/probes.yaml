@@ -1,5 +1,8 @@
 # Three DNS servers with the same records, over UDP. README.md lists what differs.
 protocol: dns
+ignore:
+  # dnsmasq is a forwarder, and says so in every reply.
+  - field: dns.flags.recavail
 
 servers:
   nsd:
@@ -76,7 +79,10 @@ servers:
 
 # Each is a header (id, flags and four counts), a question, and perhaps an OPT record.
 probes:
-  - name: agree-unknown-opcode
+  - name: agree-refused
+    note: A for other.invalid.
+    steps: [{hex: 1234 0000 0001 0000 0000 0000 056f74686572 07696e76616c6964 00 0001 0001}]
+  - name: unknown-opcode
     note: Opcode 3 is unassigned.
     steps: [{hex: 1234 1800 0000 0000 0000 0000}]
   - name: address
@@ -91,7 +97,7 @@ probes:
   - name: any
     note: ANY for www.zone.test.
     steps: [{hex: 1234 0000 0001 0000 0000 0000 03777777 047a6f6e65 0474657374 00 00ff 0001}]
-  - name: other-zone
+  - name: refused-with-edns
     note: A for other.invalid, with EDNS.
     steps: [{hex: 1234 0000 0001 0000 0000 0001 056f74686572 07696e76616c6964 00 0001 0001 00 0029 1000 00 00 0000 0000}]
   - name: edns-version-1

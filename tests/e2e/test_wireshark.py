@@ -1,13 +1,12 @@
 """Binary protocols: through Wireshark's dissectors, without them, and as pcapng."""
 
-import functools
 import os
 import shlex
 import shutil
 import subprocess
 
 import pytest
-from conftest import PYTHON, ROOT, SERVERS, Wireprobe
+from conftest import PYTHON, ROOT, SERVERS
 
 CONNECT = "10 0c 0004 4d515454 04 02 003c 0000"
 ACCEPTED = "20 02 00 00"
@@ -79,6 +78,15 @@ def test_fields_after_a_masked_port_are_read(wireprobe):
     assert named(result) == [("value", "mqtt.msgid")]
 
 
+def test_a_field_can_be_expected_and_saved(wireprobe):
+    first = {"hex": CONNECT, "expect": {"fields": {"mqtt.conack.val": 0}}, "save": {"TOPIC": {"field": "mqtt.topic"}}}
+    steps = [first, {"send": [{"hex": "30 04 0002"}, {"send": "${TOPIC}"}], "expect": ""}]
+    result = compare(wireprobe, ACCEPTED + publish(b"ab", b""), "20 02 00 05" + publish(b"ab", b""), steps=steps)
+    assert "expectation" in result.kinds
+    assert [entries[0].get("unmet") for entries in (result.entries("a"), result.entries("b"))] == [None, ["field mqtt.conack.val"]]
+    assert b"\x30\x04\x00\x02ab".hex() in result.entries("a")[1].values()
+
+
 def test_the_report_says_which_protocol_to_add(wireprobe):
     write(wireprobe, ACCEPTED, "20 02 00 01")
     result = wireprobe("run", "--no-confirm")
@@ -132,13 +140,50 @@ def test_the_pcap_has_a_stream_for_each_server_and_no_secret(wireprobe):
     assert wireprobe("diff", "--pcap", "out.pcapng").status == 1
 
 
-@pytest.fixture(scope="module")
-def example(tmp_path_factory):
-    @functools.cache
-    def run(name):
-        wireprobe = Wireprobe(tmp_path_factory.mktemp(name))
-        result = wireprobe.json("run", ROOT / "examples" / name / "probes.yaml", "--captures", "captures")
-        assert (result.status, result.report["trouble"]) == (1, []), result.text
-        return result
+# For each probe that differs: the field that a finding names, or else its kind.
+DIFFERENCES = {
+    "mqtt": {
+        "bad-level": {"reply"},
+        "empty-id-not-clean": {"mqtt.conack.val"},
+        "session-present": {"mqtt.conack.flags.sp"},
+        "granted-qos": {"mqtt.suback.qos #3"},
+        "bad-filter": {"reply"},
+        "packet-id-zero": {"reply"},
+        "overlapping-filters": {"reply"},
+        "publish-to-self": {"mqtt.msgid"},
+    },
+    "postgres": {
+        "login": {"message-order"},
+        "unknown-database": {"reply", "pgsql.code", "pgsql.message"},
+        "no-user": {"pgsql.code", "pgsql.message"},
+        "protocol-3-1": {"reply"},
+        "startup-options": {"reply"},
+        "unknown-message": {"pgsql.message", "pgsql.text", "pgsql.file", "pgsql.line", "pgsql.routine"},
+    },
+    "dns": {
+        "unknown-opcode": {"dns.flags.rcode"},
+        "no-question": {"dns.flags.rcode"},
+        "address": {"dns.resp[Answers][www.zone.test A] order", "dns.resp[Authoritative nameservers]"},
+        "mail": {"dns.mx.mail_exchange"},
+        "no-such-name": {"dns.flags.authoritative"},
+        "any": {"dns.resp[Answers][www.zone.test AAAA]"},
+        "refused-with-edns": {"dns.opt.data"},
+        "edns-version-1": {"dns.resp.ext_rcode"},
+        "checking-disabled": {"dns.flags.checkdisable"},
+    },
+}
 
-    return run
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", DIFFERENCES)
+def test_an_example_names_each_difference_and_nothing_else(wireprobe, name):
+    result = wireprobe.json("run", ROOT / "examples" / name / "probes.yaml", "--captures", "captures")
+    assert (result.status, result.report["trouble"]) == (1, []), result.text
+    found = {}
+    for finding in result.report["findings"]:
+        for probe in finding["probes"]:
+            found.setdefault(probe, set()).add(finding.get("subject") or finding["kind"])
+    assert found.keys() == DIFFERENCES[name].keys()
+    assert all(wanted <= found[probe] for probe, wanted in DIFFERENCES[name].items()), found
+    assert len(result.kinds) <= 14 and "bytes" not in result.kinds
+    assert not {"pgsql.pid", "pgsql.key"} & found.get("login", set())
