@@ -47,6 +47,13 @@ Bytes what_decides(const Sequence& unshared, const Sequence& all) {
   return all.size() > 4 && unshared.size() <= 4 ? ", with " + summary(types) : "";
 }
 
+/// An extra message is a `reply` finding, and has no part in the order of the others.
+Indexes shared_indexes(const Reordering& order, std::size_t at) {
+  Indexes indexes = order.indexes[at];
+  indexes.resize(order.shared[at]);
+  return indexes;
+}
+
 class ReplyComparison {
  public:
   ReplyComparison(Judge& judge, const NamedNodes& named)
@@ -181,7 +188,7 @@ class ReplyComparison {
   Indexes order_that_counts(const Reordering& order, std::size_t at) const {
     const Sequence& sent = as_sent_[order.lists[at]];
     Indexes places;
-    for (const std::size_t index : order.indexes[at]) {
+    for (const std::size_t index : shared_indexes(order, at)) {
       if (named_.unordering(*sent[index]).empty()) places.push_back(index);
     }
     auto ranks = indexes_below(places.size());
@@ -196,11 +203,10 @@ class ReplyComparison {
     point.has_many_choices = true;
     point.advice = [] { return Advice{rule_as_yaml("kind", name_of(Kind::message_order))}; };
     const auto members = indexes_below(order.lists.size());
-    // An extra message is a `reply` finding, and moves none of the others.
+
     std::vector<Sequence> shared(members.size());
     for (const std::size_t at : members) {
-      Indexes places(order.indexes[at].begin(),
-                     order.indexes[at].begin() + static_cast<std::ptrdiff_t>(order.shared[at]));
+      Indexes places = shared_indexes(order, at);
       std::ranges::sort(places);
       shared[at] = permuted(as_sent_[order.lists[at]], places);
     }

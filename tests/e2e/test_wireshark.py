@@ -61,6 +61,13 @@ def test_an_extra_message_is_one_finding_and_hides_nothing(wireprobe):
     assert sorted(result.kinds) == ["reply", "value"]
 
 
+def test_an_extra_message_has_no_part_in_the_order_of_the_others(wireprobe):
+    one, two = publish(b"t", b"one"), publish(b"t", b"two")
+    assert compare(wireprobe, "d000" + one + two, two + one).kinds == ["reply", "message-order"]
+    unordered = [{"unordered": "Publish Message"}]
+    assert compare(wireprobe, "d000" + one + two, two + one, ignore=unordered).kinds == ["reply"]
+
+
 def test_ignoring_a_field_hides_no_other_bit_of_its_byte(wireprobe):
     ignore = [{"field": "mqtt.retain"}]
     assert compare(wireprobe, "30 03 0001 74", "31 03 0001 74", ignore=ignore).status == 0
@@ -79,11 +86,20 @@ def test_fields_after_a_masked_port_are_read(wireprobe):
 
 
 def test_a_field_can_be_expected_and_saved(wireprobe):
-    first = {"hex": CONNECT, "expect": {"fields": {"mqtt.conack.val": 0}}, "save": {"TOPIC": {"field": "mqtt.topic"}}}
+    first = {
+        "hex": CONNECT,
+        "expect": {"fields": {"mqtt.conack.val": 0}},
+        "save": {"TOPIC": {"field": "mqtt.topic"}},
+    }
     steps = [first, {"send": [{"hex": "30 04 0002"}, {"send": "${TOPIC}"}], "expect": ""}]
-    result = compare(wireprobe, ACCEPTED + publish(b"ab", b""), "20 02 00 05" + publish(b"ab", b""), steps=steps)
+    result = compare(
+        wireprobe, ACCEPTED + publish(b"ab", b""), "20 02 00 05" + publish(b"ab", b""), steps=steps
+    )
     assert "expectation" in result.kinds
-    assert [entries[0].get("unmet") for entries in (result.entries("a"), result.entries("b"))] == [None, ["field mqtt.conack.val"]]
+    assert [entries[0].get("unmet") for entries in (result.entries("a"), result.entries("b"))] == [
+        None,
+        ["field mqtt.conack.val"],
+    ]
     assert b"\x30\x04\x00\x02ab".hex() in result.entries("a")[1].values()
 
 
