@@ -74,10 +74,10 @@ void add_notes(Report& report, const Options& options, const Search& search) {
     notes.push_back(fmt::format("{} on reused servers did not recur on fresh ones.",
                                 count_of(ledger.refuted(), "difference")));
   }
-  const std::size_t unchecked = ledger.waiting() + search.suspects_running();
-  if (unchecked > 0) {
+  
+  if (search.unchecked() > 0) {
     notes.push_back(fmt::format("{} looked new, but the search ended before fresh servers could confirm it.",
-                                count_of(unchecked, "more case")));
+                                count_of(search.unchecked(), "more case")));
   }
   if (options.verbose) {
     notes.push_back(fmt::format("Searching took {:.0f}% of the time.", 100 * search.share_of_searching()));
@@ -93,10 +93,13 @@ void add_notes(Report& report, const Options& options, const Search& search) {
 
 /// Why the search shows nothing, if it could not have shown anything.
 std::optional<std::string> futility_of(const Search& search) {
-  if (search.cases_done() == 0 && search.ran_out_of_time())
-    return "--time was over before the first cases had run";
-  if (search.cases_done() == 0 || search.lab().heard_anything() || !search.ledger().kept().empty())
-    return std::nullopt;
+  const Ledger& ledger = search.ledger();
+  if (!ledger.kept().empty()) return std::nullopt;
+  if (search.ran_out_of_time() && search.cases_done() == 0) return "--time was over before the first cases had run";
+  if (search.ran_out_of_time() && ledger.refuted() == 0 && search.unchecked() > 0) {
+    return "--time was over before fresh servers could confirm the first difference";
+  }
+  if (search.cases_done() == 0 || search.lab().heard_anything()) return std::nullopt;
   return "no server sent a single byte, so nothing was compared";
 }
 

@@ -25,7 +25,7 @@ constexpr std::size_t most_words = 2000;
 constexpr std::size_t largest_batch = 320;
 constexpr std::size_t first_timed_batch = 32;
 constexpr std::size_t most_suspects = 24;
-constexpr std::size_t first_timed_suspects = 4;
+constexpr std::size_t first_timed_suspects = 2;
 
 // Shares of `--time`.
 constexpr double longest_batch = 0.1;
@@ -97,7 +97,8 @@ Schedule Search::prepare() {
     words.add_server(lab_.servers()[server], lab_.facts()[server].program);
   Repertoire repertoire = repertoire_of(lab_.servers(), probes_);
   repertoire.waits = surveyed.skips_waits && !options_.patient;
-  repertoire.only_in = options_.only_in;
+  if (repertoire.waits) lab_.rely_on_skipping();
+ repertoire.only_in = options_.only_in;
   repertoire.reply_protocol = surveyed.reply_protocol;
   return {probes_, std::move(repertoire), words.best(most_words, options_.secrets), options_.schedule};
 }

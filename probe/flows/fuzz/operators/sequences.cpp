@@ -148,7 +148,7 @@ class Sequences {
     add("close-before-line-end", ordinary, break_off(text_end, Action::close));
   }
 
-  /// Two minutes outlast most timeouts, and ten nearly all.
+  /// Two minutes outlast most timeouts, and six nearly all.
   void add_waits(bool may_cut) {
     const std::size_t step = step_;
     const Step& own = probe_.steps[step];
@@ -156,7 +156,7 @@ class Sequences {
         may_cut && is_mutable(probe_, step) && !is_computed(own) ? request_of(probe_, step) : "";
     const bool opens_connection =
         own.action == Action::send && &*std::ranges::find(probe_.steps, own.conn, &Step::conn) == &own;
-    for (const auto& [wait, rank] : {std::pair<Duration, Rank>{2min, telling}, {10min, rare}}) {
+    for (const auto& [wait, rank] : {std::pair<Duration, Rank>{2min, telling}, {6min, rare}}) {
       const Step waiting{.action = Action::wait, .conn = "", .wait = wait};
 
       add("wait-after-step", rank,

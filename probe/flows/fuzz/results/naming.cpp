@@ -36,9 +36,8 @@ std::string describe_step(const Probe& probe, std::size_t step) {
   const std::vector<Region> names = names_in(request);
   std::string_view gist = request.messages.empty() ? "" : std::string_view(request.messages[0].summary);
   if (gist.empty() && !names.empty()) gist = names[0].source->raw(names[0].span);
-  const std::string name =
-      slug(gist.empty() ? request.whole().bytes().substr(0, 12) : gist.substr(0, longest_part));
-  return name.empty() ? count_of(request.whole().bytes().size(), "byte") : name;
+  return slug(gist.empty() ? request.whole().bytes().substr(0, 12) : gist.substr(0, longest_part));
+  
 }
 
 /// How many times in a row, at most.
@@ -85,7 +84,8 @@ std::string name_for(const Witness& witness) {
   // "zadd" and "zadd-2-missing" make "zadd-2-missing".
   const std::string last = name.substr(name.rfind('-') + 1);
   if (change == last || change.starts_with(last + "-")) change.erase(0, last.size());
-  return slug(name + " " + change);
+  name = slug(name + " " + change);
+ return name.empty() ? slug(count_of(requests.size(), "byte")) : name;
 }
 
 }  // namespace wireprobe

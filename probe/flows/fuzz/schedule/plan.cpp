@@ -18,7 +18,7 @@ std::size_t delay_per_place(Approach approach) {
     case Approach::sequence:
     case Approach::cut: return 12;  // Each step means something else.
     case Approach::edit: return 50;
-    case Approach::wait: return 400;  // Even skipped, minutes cost as much as a hundred other cases.
+    case Approach::wait: return 600;  // Even skipped, minutes cost as much as a hundred other cases.
   }
   return 0;
 }

@@ -16,8 +16,8 @@ namespace {
 
 constexpr std::size_t most_edits_per_step = 96;
 constexpr std::size_t most_fields = 64;
-/// A word up to this long is the script's own or harmless, and cutting into it would only obscure the probe.
-constexpr std::size_t longest_plain_word = 20;
+/// Part of a word or a number up to this long is another word or number, and no simpler.
+constexpr std::size_t longest_plain_word = 32;
 
 void add_fewer_steps(const FuzzCase& input, std::vector<Reduced>& simpler) {
   const Probe& probe = input.probe;
@@ -99,13 +99,15 @@ void reduce_fields(const EditSite& any) {
   }
 }
 
+bool is_word_byte(char byte) { return is_alphanumeric(byte) || byte == '.' || byte == '-' || byte == '_'; }
+
 bool cuts_into_a_word(const Edit& edit) {
   const std::string_view bytes = edit.source->bytes();
   const auto is_inside = [&](std::size_t at) {
     Span word{at, at};
-    while (word.begin > 0 && word.size() <= longest_plain_word && is_letter(bytes[word.begin - 1]))
+    while (word.begin > 0 && word.size() <= longest_plain_word && is_word_byte(bytes[word.begin - 1]))
       --word.begin;
-    while (word.end < bytes.size() && word.size() <= longest_plain_word && is_letter(bytes[word.end]))
+    while (word.end < bytes.size() && word.size() <= longest_plain_word && is_word_byte(bytes[word.end]))
       ++word.end;
     return word.begin < at && at < word.end && word.size() <= longest_plain_word;
   };

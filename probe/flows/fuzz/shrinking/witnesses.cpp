@@ -127,11 +127,13 @@ std::vector<std::optional<Witness>> confirm_and_shrink(Lab& lab, const std::vect
   // What one server of a group does not need, another may.
   shrink(lab, left, lab.sound_servers(), options);
   adopt(lab, left, Demand::needed_servers);
+  // Where a length is wrong on purpose, the salt cannot be taken out.
+  adopt(lab, left, Demand::needed_servers, true);
   const bool was_in_time = !options.is_late();
   for (Job& job : all) {
     if (job.result) job.result->is_shrunk = was_in_time;
   }
-  // What earlier tries left behind may have misled the shrinking; and a name may have to be long.
+  // What earlier tries left behind may have misled the shrinking.
   for (Job* job : left) job->candidate = job->original;
   adopt(lab, left, Demand::needed_servers);
   adopt(lab, left, Demand::needed_servers, true);

@@ -14,6 +14,8 @@ namespace {
 
 /// A request with no answer costs its whole timeout, so the script's own is kept for confirming.
 constexpr Duration screening_timeout{1000};
+/// Skipped time costs a wake-up for each tick of a server's timers.
+constexpr Duration screening_idle{50};
 
 /// The probes of many cases, as one batch for the engine.
 struct Batch {
@@ -60,6 +62,11 @@ ServerSet representatives_of(const Trial& trial) {
   return {servers.begin(), servers.end()};
 }
 
+bool acts_on_a_timer(const Capture& capture) {
+  return !capture.samples.empty() &&
+         std::ranges::any_of(capture.samples[0].entries, [](const Entry& entry) { return entry.after.has_value(); });
+}
+
 bool has_bytes(const Capture& capture) {
   return !capture.samples.empty() && std::ranges::any_of(capture.samples[0].entries, [](const Entry& entry) {
     return !entry.bytes.empty();
@@ -94,8 +101,14 @@ std::vector<Trial> Lab::screen(std::vector<FuzzCase> cases, const ServerSet& ser
   std::vector<Probe> sent = batch.probes;
   for (std::size_t index = 0; index < sent.size(); ++index) {
     OwnSalt(salts_used_ + index).put_into(sent[index]);
-    Settings& settings = sent[index].settings;
-    settings.timeout = std::min(settings.timeout, std::max(screening_timeout, 2 * settings.idle));
+    }
+  for (std::size_t index = 0; index < batch.cases.size(); ++index) {
+    const bool is_prompt = skips_time_ && prompt_seeds_.contains(batch.cases[index].seed);
+    for (Probe& probe : std::span(sent).subspan(batch.of_case[index].begin, batch.of_case[index].size())) {
+      Settings& settings = probe.settings;
+      settings.timeout = std::min(settings.timeout, std::max(screening_timeout, 2 * settings.idle));
+      if (is_prompt) settings.idle = std::min(settings.idle, screening_idle);
+    }
   }
   Recording recording = capture(sent, servers, Sampling::reused);
   for (std::vector<Capture>& captures : recording.captures) {
@@ -104,7 +117,12 @@ std::vector<Trial> Lab::screen(std::vector<FuzzCase> cases, const ServerSet& ser
       for (Transcript& sample : one.samples) own.take_out_of(sample);
     }
   }
-  return std::move(batch).trials(std::move(recording));
+  std::vector<Trial> trials = std::move(batch).trials(std::move(recording));
+  for (const Trial& trial : trials) {
+    const bool is_seed = !trial.input.seed.empty() && trial.input.changes.empty() && trial.input.word.empty();
+    if (is_seed && std::ranges::none_of(trial.recording.captures[0], acts_on_a_timer)) prompt_seeds_.insert(trial.input.seed);
+  }
+  return trials;
 }
 
 std::vector<Trial> Lab::sample_twice(std::vector<FuzzCase> cases, const ServerSet& servers) {

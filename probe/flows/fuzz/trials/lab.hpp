@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+#include <string>
 #include <vector>
 
 #include "probe/engine/engine.hpp"
@@ -15,6 +17,9 @@ class Lab {
 
   /// One sample of each case on reused servers. That is fast, but may show what an earlier case left behind.
   std::vector<Trial> screen(std::vector<FuzzCase> cases, const ServerSet& servers);
+
+  /// From now on, screening listens only briefly after the steps of seeds that no server answers from a timer.
+  void rely_on_skipping() { skips_time_ = true; }
 
   /// Two samples of each case on fresh servers. That rules out leftover state, and most noise.
   std::vector<Trial> sample_twice(std::vector<FuzzCase> cases, const ServerSet& servers);
@@ -50,7 +55,9 @@ class Lab {
   bool patient_;
   std::vector<Trouble> trouble_;
   std::vector<ServerFacts> facts_;
-  std::size_t salts_used_ = 0;
+  std::set<std::string> prompt_seeds_;
+ bool skips_time_ = false;
+ std::size_t salts_used_ = 0;
   bool heard_anything_ = false;
 };
 

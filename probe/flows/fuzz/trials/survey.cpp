@@ -89,7 +89,7 @@ Survey survey(Lab& lab, const std::vector<Probe>& probes) {
   auto names = names_to_try(probes);
   std::vector<FuzzCase> cases;
   for (auto& [probe, own] : names) {
-    const FuzzCase plain{without_cuts(seed_case(probes[probe]).probe)};
+    const FuzzCase plain = seed_case(without_cuts(probes[probe]));
     if (!lab.can_reuse()) own.clear();
     cases.push_back(plain);
     for (const Bytes& name : own) cases.push_back({salted(plain.probe, {name})});

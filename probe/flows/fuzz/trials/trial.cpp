@@ -11,8 +11,8 @@ namespace wireprobe {
 namespace {
 
 std::vector<Contrast> contrasts_of(const Occurrence& where) {
-  // Keys are sorted or not by chance, when there are few.
-  const auto gist = [&](const Group& group) { return where.kind == Kind::key_order ? "" : group.gist; };
+  // Two ways to write numbers, or to order keys, look another way with each value.
+  const auto gist = [&](const Group& group) { return where.kind >= Kind::number ? "" : group.gist; };
   std::vector<Contrast> contrasts;
   for (const Group& one : where.groups) {
     for (const Group& other : where.groups) {
