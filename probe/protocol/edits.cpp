@@ -139,7 +139,7 @@ Edit& EditSite::replace(std::string_view name, Rank rank, Span span, std::string
       Edit{{std::string(name), rank, place, family}, message, source, span, Bytes(text)});
   const auto lines_in = [](std::string_view part) { return std::ranges::count(part, '\n'); };
   if (lines_in(text) > lines_in(source->raw(span)) && bytes().find('\n') + 1 == bytes().size()) {
-        edit.what.family = several_in_one_write;
+    edit.what.family = several_in_one_write;
   }
   if (text == "\r") edit.what.family = "bare CR";
   return edit;

@@ -1,5 +1,6 @@
 """`fuzz`, on servers with known faults and with none."""
 
+import json
 import signal
 import subprocess
 
@@ -35,6 +36,12 @@ def fuzz(wireprobe, cases, *options):
     return result
 
 
+def found_steps(wireprobe):
+    return [
+        probe["steps"] for probe in yaml.safe_load((wireprobe.folder / "found.yaml").read_text())["probes"]
+    ]
+
+
 def groups_of(result, kind):
     return [
         set(group) for each in result.report["findings"] if each["kind"] == kind for group in each["groups"]
@@ -43,12 +50,13 @@ def groups_of(result, kind):
 
 def test_a_finding_is_shrunk_and_run_replays_it(wireprobe):
     write_seed(wireprobe, {"strict": store(), "lax": store("fractions")}, reference="strict")
-    result = fuzz(wireprobe, 400)
+    result = fuzz(wireprobe, 320)
     assert (result.status, result.kinds) == (1, ["reply"]) and "lax accepts what strict refuses" in result.out
     text = (wireprobe.folder / "found.yaml").read_text()
-    assert yaml.safe_load(text)["probes"][0]["steps"] == [{"line": '{"op":"put","name":"k","size":2.5}'}]
+    assert found_steps(wireprobe) == [[{"line": '{"op":"put","name":"k","size":2.5}'}]]
+    assert "name: put-size-fraction" in text
     assert wireprobe.json("run", "found.yaml").report["findings"] == result.report["findings"]
-    fuzz(wireprobe, 400)
+    fuzz(wireprobe, 320)
     assert (wireprobe.folder / "found.yaml").read_text() == text
 
 
@@ -59,6 +67,37 @@ def test_a_fault_that_all_servers_share(wireprobe, quirk, kind):
     write_seed(wireprobe, {"a": store(quirk), "b": store(quirk)})
     result = fuzz(wireprobe, 300)
     assert set(result.kinds) == {kind} and groups_of(result, kind)[0] == {"a", "b"}, result.text
+
+
+def test_what_is_accepted_is_not_reported_again(wireprobe):
+    write_seed(wireprobe, {"a": store(), "b": store("unknown-keys")}, [GET])
+    assert fuzz(wireprobe, 100).kinds == ["reply"]
+    wireprobe("run", "found.yaml")
+    assert wireprobe("accept", "--all", "--script", "found.yaml", "--why", "b is lax").status == 0
+    again = fuzz(wireprobe, 100, "--seed", 2)
+    assert (again.status, again.kinds) == (0, []) and "accepted.yaml holds" in again.out
+
+
+def test_a_key_that_only_the_source_mentions(wireprobe):
+    servers = {"a": store("expiry"), "b": store("expiry", "negative-ttl")}
+    write_seed(wireprobe, servers, ['{"op":"put","name":"k","size":1}'])
+    assert fuzz(wireprobe, 600).kinds == ["reply"]
+    [[step]] = found_steps(wireprobe)
+    assert json.loads(step["line"])["ttl"] < 0
+
+
+def test_a_wait_finds_an_idle_timeout(wireprobe):
+    write_seed(wireprobe, {"a": store(), "b": store("impatient")}, [GET])
+    assert fuzz(wireprobe, 100).kinds == ["disconnect"]
+    assert [steps[-1] for steps in found_steps(wireprobe)] == [{"wait": "120s"}]
+
+
+def test_in_keeps_to_the_chosen_field(wireprobe):
+    write_seed(wireprobe, {"a": store(), "b": store("fractions", "unknown-keys", "cut-crlf")})
+    assert fuzz(wireprobe, 60, "--in", ".size").kinds == ["reply"]
+    assert found_steps(wireprobe) == [[{"line": PUT.replace("1", "2.5")}]]
+    wrong = wireprobe("fuzz", "--in", "body*")
+    assert wrong.status == 2 and "matches no field" in wrong.err and ".size" in wrong.err
 
 
 def test_a_key_that_is_refused_only_at_the_half_close_is_not_ignored(wireprobe):
@@ -86,6 +125,12 @@ def test_a_running_server_needs_permission(wireprobe):
     assert result.status == 2 and "--allow-running" in result.err
 
 
+def test_a_search_with_no_time_to_show_anything_is_trouble(wireprobe):
+    write_seed(wireprobe, {"a": {"run": "sleep 5; " + store()["run"]}})
+    result = wireprobe("fuzz", "--patient", "--time", "200ms")
+    assert result.status == 2 and "--time was over" in result.text
+
+
 def test_ctrl_c_keeps_what_was_found(wireprobe):
     write_seed(wireprobe, {"a": store(), "b": store("unknown-keys")})
     with subprocess.Popen(
@@ -104,13 +149,13 @@ def test_nine_faults_in_a_protocol_of_its_own(wireprobe):
     result = fuzz(wireprobe, 1500, SERVERS / "faulty_store.yaml")
     alone = [group for each in result.report["findings"] for group in each["groups"] if len(group) == 1]
     assert {name for [name] in alone} == set(result.report["servers"]) - {"correct"}
-    assert len(result.kinds) <= 40
+    assert len(result.kinds) <= 14
 
 
 @pytest.mark.slow
 def test_one_probe_leads_to_seven_of_the_examples_differences(wireprobe):
     lines = [
-        '{"command":"subscribe","topic":"t","last_seen":0}',
+        '{"command":"subscribe","topic":"t"}',
         '{"command":"send","topic":"t","msg":"hi","delivery":"all"}',
         '{"command":"unsubscribe","topic":"t"}',
     ]

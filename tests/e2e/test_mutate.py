@@ -1,7 +1,9 @@
 import os
+import subprocess
 
 import pytest
-from conftest import PYTHON
+from conftest import BINARY, PYTHON
+from puppets import wait_until
 
 # Line 7 is watched by `small`, line 8 by nothing.
 SERVER = """\
@@ -58,6 +60,18 @@ def test_lists_what_no_probe_notices_and_leaves_no_trace(wireprobe, tmp_path_fac
     assert "src/server.py:8" in result.out
     assert snapshot(source.parent) == before
     assert os.listdir(scratch) == []
+
+
+def test_sigkill_leaves_no_copy(wireprobe, tmp_path_factory):
+    project(wireprobe, build="sleep 60")
+    scratch = tmp_path_factory.mktemp("scratch")
+    env = os.environ | {"TMPDIR": str(scratch)}
+    with subprocess.Popen([BINARY, "mutate", "--target", "s"], cwd=wireprobe.folder, env=env) as run:
+        try:
+            wait_until(lambda: any(scratch.rglob("server.py")))
+        finally:
+            run.kill()
+    wait_until(lambda: os.listdir(scratch) == [])
 
 
 def test_one_more_probe_leaves_no_survivor_in_any_shard(wireprobe):

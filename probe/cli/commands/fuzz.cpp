@@ -74,7 +74,7 @@ void add_notes(Report& report, const Options& options, const Search& search) {
     notes.push_back(fmt::format("{} on reused servers did not recur on fresh ones.",
                                 count_of(ledger.refuted(), "difference")));
   }
-  
+
   if (search.unchecked() > 0) {
     notes.push_back(fmt::format("{} looked new, but the search ended before fresh servers could confirm it.",
                                 count_of(search.unchecked(), "more case")));
@@ -95,7 +95,8 @@ void add_notes(Report& report, const Options& options, const Search& search) {
 std::optional<std::string> futility_of(const Search& search) {
   const Ledger& ledger = search.ledger();
   if (!ledger.kept().empty()) return std::nullopt;
-  if (search.ran_out_of_time() && search.cases_done() == 0) return "--time was over before the first cases had run";
+  if (search.ran_out_of_time() && search.cases_done() == 0)
+    return "--time was over before the first cases had run";
   if (search.ran_out_of_time() && ledger.refuted() == 0 && search.unchecked() > 0) {
     return "--time was over before fresh servers could confirm the first difference";
   }

@@ -97,8 +97,8 @@ Schedule Search::prepare() {
     words.add_server(lab_.servers()[server], lab_.facts()[server].program);
   Repertoire repertoire = repertoire_of(lab_.servers(), probes_);
   repertoire.waits = surveyed.skips_waits && !options_.patient;
-  if (repertoire.waits) lab_.rely_on_skipping();
- repertoire.only_in = options_.only_in;
+
+  repertoire.only_in = options_.only_in;
   repertoire.reply_protocol = surveyed.reply_protocol;
   return {probes_, std::move(repertoire), words.best(most_words, options_.secrets), options_.schedule};
 }
@@ -132,7 +132,9 @@ void Search::screen(Schedule& schedule, std::size_t count) {
   cases_running_ = count;
   std::vector<FuzzCase> cases(count);
   std::ranges::generate(cases, [&] { return schedule.next(); });
-  for (const Trial& trial : lab_.screen(std::move(cases), lab_.sound_servers())) {
+  const std::vector<Trial> trials = lab_.screen(std::move(cases), lab_.sound_servers());
+  if (lab_.can_reuse() && !options_.patient) lab_.note_prompt_seeds(trials);
+  for (const Trial& trial : trials) {
     schedule.hear(trial);
     ledger_.consider(trial);
   }

@@ -38,8 +38,8 @@ class Search {
   std::size_t cases_running() const { return cases_running_; }
   std::size_t suspects_running() const { return suspects_running_; }
   /// Cases that showed something new on reused servers, and that fresh ones have not run.
- std::size_t unchecked() const { return ledger_.waiting() + suspects_running_; }
- bool ran_out_of_time() const { return options_.time && left_until(1) < Seconds(); }
+  std::size_t unchecked() const { return ledger_.waiting() + suspects_running_; }
+  bool ran_out_of_time() const { return options_.time && left_until(1) < Seconds(); }
   /// Of the time so far, from 0 to 1.
   double share_of_searching() const { return searching_ / Seconds(Clock::now() - start_); }
 

@@ -13,7 +13,7 @@ from typing import Any
 
 TRANSPORT = sys.argv[1]
 QUIRKS = set(sys.argv[2:])
-KEYS = {"op", "name", "size", "secret"}
+KEYS = {"op", "name", "size", "secret"} | ({"ttl"} if "expiry" in QUIRKS else set())
 items: dict[str, dict[str, Any]] = {}
 puts = 0
 
@@ -34,6 +34,9 @@ def handle(request: Any) -> dict[str, Any]:
     if not isinstance(request, dict) or not isinstance(request.get("name"), str):
         return {"ok": False, "error": "bad request"}
     if request.keys() - KEYS and "unknown-keys" not in QUIRKS:
+        return {"ok": False, "error": "bad request"}
+    ttl = request.get("ttl", 0)
+    if "expiry" in QUIRKS and (type(ttl) is not int or (ttl < 0 and "negative-ttl" not in QUIRKS)):
         return {"ok": False, "error": "bad request"}
     name = request["name"]
     if request.get("op") == "put":
@@ -58,6 +61,7 @@ def answer(line: bytes) -> bytes:
 
 def serve(connection: socket.socket) -> None:
     pending = b""
+    connection.settimeout(45 if "impatient" in QUIRKS else None)
     with connection, contextlib.suppress(OSError):
         while received := connection.recv(65536):
             if "cut-crlf" in QUIRKS and received == b"\n" and pending.endswith(b"\r"):

@@ -5,6 +5,7 @@
 
 #include "probe/model/ascii.hpp"
 #include "probe/protocol/conversation.hpp"
+#include "probe/protocol/reader.hpp"
 #include "probe/protocol/rewrite.hpp"
 
 namespace wireprobe {
@@ -16,15 +17,18 @@ constexpr std::size_t shortest_run = 48;
 std::vector<Part> parts_for(std::string_view bytes, std::string_view eol) {
   const bool is_line = !eol.empty() && bytes.ends_with(eol) && bytes.find(eol) == bytes.size() - eol.size();
   if (is_line) bytes.remove_suffix(eol.size());
+  const bool is_binary =
+      !is_line && !bytes.empty() && !looks_like_text(bytes) && bytes.find("${") == Bytes::npos;
+  const Part::Form form = is_binary ? Part::Form::hex : Part::Form::send;
   std::vector<Part> parts;
   std::size_t done = 0;
   for (const auto& [span, unit] : long_runs(bytes)) {
-    if (span.begin > done) parts.push_back({.bytes = Bytes(Span{done, span.begin}.of(bytes))});
-    parts.push_back({.bytes = Bytes(bytes.substr(span.begin, unit)), .repeat = span.size() / unit});
+    if (span.begin > done) parts.push_back({form, Bytes(Span{done, span.begin}.of(bytes))});
+    parts.push_back({form, Bytes(bytes.substr(span.begin, unit)), span.size() / unit});
     done = span.end;
   }
   if (is_line || done < bytes.size() || parts.empty()) {
-    parts.push_back({is_line ? Part::Form::line : Part::Form::send, Bytes(bytes.substr(done))});
+    parts.push_back({is_line ? Part::Form::line : form, Bytes(bytes.substr(done))});
   }
   return parts;
 }

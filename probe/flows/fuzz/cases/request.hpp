@@ -16,8 +16,8 @@ std::vector<std::size_t> mutable_steps(const Probe& probe);
 
 Bytes request_of(const Probe& probe, std::size_t step);
 
-/// Spells the bytes as a person would: as a `line` where they are one, with `repeat` for a long run, and
-/// still as an `http` step or a `length` where that gives them. Cuts move with the bytes around them.
+/// Spells the bytes as a person would: as a `line` or in `hex` where that fits, with `repeat` for a long run,
+/// and still as an `http` step or a `length` where that gives them. Cuts move with the bytes around them.
 /// Does nothing, and returns false, if a length around a `${NAME}` could no longer be computed.
 bool set_request(Probe& probe, std::size_t step, std::string_view bytes);
 
@@ -36,6 +36,9 @@ bool replace_text(Probe& probe, std::size_t step, std::string_view text, std::st
 
 /// Half of a `${NAME}` would be sent as it is, and its length would be counted wrongly.
 bool cuts_into_a_name(const Edit& edit);
+
+/// A key or a name, less the " #2" that tells it from the first of its kind.
+inline std::string_view without_number(std::string_view key) { return key.substr(0, key.find(" #")); }
 
 /// A field's value, without its quotes.
 Span value_of(const Node& leaf);

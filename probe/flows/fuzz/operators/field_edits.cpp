@@ -158,7 +158,8 @@ Bytes place_of(const FoundField& field) {
   const Node& node = *field.node;
   if (node.name.size() > 0) return Bytes(node.source->raw(node.name));
   const bool is_argument = field.parent == &field.message->top() && node.key.empty();
-  return is_argument ? fmt::format("{} {}", field.message->summary, index_of(field)) : field.name;
+  return is_argument ? fmt::format("{} {}", field.message->summary, index_of(field))
+                     : Bytes(without_number(field.name));
 }
 
 }  // namespace

@@ -37,7 +37,6 @@ std::string describe_step(const Probe& probe, std::size_t step) {
   std::string_view gist = request.messages.empty() ? "" : std::string_view(request.messages[0].summary);
   if (gist.empty() && !names.empty()) gist = names[0].source->raw(names[0].span);
   return slug(gist.empty() ? request.whole().bytes().substr(0, 12) : gist.substr(0, longest_part));
-  
 }
 
 /// How many times in a row, at most.
@@ -85,7 +84,7 @@ std::string name_for(const Witness& witness) {
   const std::string last = name.substr(name.rfind('-') + 1);
   if (change == last || change.starts_with(last + "-")) change.erase(0, last.size());
   name = slug(name + " " + change);
- return name.empty() ? slug(count_of(requests.size(), "byte")) : name;
+  return name.empty() ? slug(count_of(requests.size(), "byte")) : name;
 }
 
 }  // namespace wireprobe

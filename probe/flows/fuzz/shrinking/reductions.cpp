@@ -76,6 +76,21 @@ void shorten_text(const EditSite& site, Span text) {
     site.reduce({text.begin + range.begin, text.begin + range.end});
 }
 
+/// Where a field comes round again, as an MQTT topic does with its QoS, a round of fields can go as one.
+void remove_rounds(const EditSite& site, const Node& parent) {
+  const std::vector<Node>& fields = parent.children;
+  for (std::size_t first = 0; first < std::min(fields.size(), most_fields); ++first) {
+    const auto key_of = [](const Node& field) { return without_number(field.key); };
+    const auto again =
+        std::ranges::find(fields.begin() + first + 1, fields.end(), key_of(fields[first]), key_of);
+    const bool is_last_round = again == fields.end() && key_of(fields[first]) != fields[first].key;
+    const Span round{fields[first].extent.begin, is_last_round           ? fields.back().extent.end
+                                                 : again == fields.end() ? 0
+                                                                         : again->extent.begin};
+    if (round.begin < round.end && fields[first].source == site.source) site.reduce(round);
+  }
+}
+
 void reduce_fields(const EditSite& any) {
   const auto is_claimed = [&](const Node& node) {
     return std::ranges::any_of(any.edits.claimed,
@@ -88,6 +103,7 @@ void reduce_fields(const EditSite& any) {
     if (field.parent != nullptr && field.parent->form != Node::Form::parts && !is_claimed(*field.parent)) {
       site.replace("", Rank::ordinary, node.extent, "").make = [field] { return remove_field(field); };
     }
+    if (node.form == Node::Form::parts) remove_rounds(site, node);
     // In bytes that nothing explains, no one can tell a shorter request from a broken one.
     const bool is_text = node.form == Node::Form::opaque
                              ? node.raw().ends_with('\n')

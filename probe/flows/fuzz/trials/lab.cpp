@@ -15,7 +15,7 @@ namespace {
 /// A request with no answer costs its whole timeout, so the script's own is kept for confirming.
 constexpr Duration screening_timeout{1000};
 /// Skipped time costs a wake-up for each tick of a server's timers.
-constexpr Duration screening_idle{50};
+constexpr Duration screening_idle{100};
 
 /// The probes of many cases, as one batch for the engine.
 struct Batch {
@@ -62,11 +62,6 @@ ServerSet representatives_of(const Trial& trial) {
   return {servers.begin(), servers.end()};
 }
 
-bool acts_on_a_timer(const Capture& capture) {
-  return !capture.samples.empty() &&
-         std::ranges::any_of(capture.samples[0].entries, [](const Entry& entry) { return entry.after.has_value(); });
-}
-
 bool has_bytes(const Capture& capture) {
   return !capture.samples.empty() && std::ranges::any_of(capture.samples[0].entries, [](const Entry& entry) {
     return !entry.bytes.empty();
@@ -101,9 +96,9 @@ std::vector<Trial> Lab::screen(std::vector<FuzzCase> cases, const ServerSet& ser
   std::vector<Probe> sent = batch.probes;
   for (std::size_t index = 0; index < sent.size(); ++index) {
     OwnSalt(salts_used_ + index).put_into(sent[index]);
-    }
+  }
   for (std::size_t index = 0; index < batch.cases.size(); ++index) {
-    const bool is_prompt = skips_time_ && prompt_seeds_.contains(batch.cases[index].seed);
+    const bool is_prompt = prompt_seeds_.contains(batch.cases[index].seed);
     for (Probe& probe : std::span(sent).subspan(batch.of_case[index].begin, batch.of_case[index].size())) {
       Settings& settings = probe.settings;
       settings.timeout = std::min(settings.timeout, std::max(screening_timeout, 2 * settings.idle));
@@ -117,12 +112,24 @@ std::vector<Trial> Lab::screen(std::vector<FuzzCase> cases, const ServerSet& ser
       for (Transcript& sample : one.samples) own.take_out_of(sample);
     }
   }
-  std::vector<Trial> trials = std::move(batch).trials(std::move(recording));
-  for (const Trial& trial : trials) {
-    const bool is_seed = !trial.input.seed.empty() && trial.input.changes.empty() && trial.input.word.empty();
-    if (is_seed && std::ranges::none_of(trial.recording.captures[0], acts_on_a_timer)) prompt_seeds_.insert(trial.input.seed);
+  return std::move(batch).trials(std::move(recording));
+}
+
+void Lab::note_prompt_seeds(const std::vector<Trial>& screened) {
+  std::vector<const Trial*> unhurried;
+  std::vector<FuzzCase> seeds;
+  for (const Trial& trial : screened) {
+    const FuzzCase& input = trial.input;
+    if (!input.changes.empty() || !input.word.empty() || input.is_random ||
+        !prompt_seeds_.insert(input.seed).second)
+      continue;
+    unhurried.push_back(&trial);
+    seeds.push_back(input);
   }
-  return trials;
+  const std::vector<Trial> hurried = screen(std::move(seeds), sound_);
+  for (std::size_t index = 0; index < hurried.size(); ++index) {
+    if (hurried[index].answers != unhurried[index]->answers) prompt_seeds_.erase(hurried[index].input.seed);
+  }
 }
 
 std::vector<Trial> Lab::sample_twice(std::vector<FuzzCase> cases, const ServerSet& servers) {

@@ -18,8 +18,9 @@ class Lab {
   /// One sample of each case on reused servers. That is fast, but may show what an earlier case left behind.
   std::vector<Trial> screen(std::vector<FuzzCase> cases, const ServerSet& servers);
 
-  /// From now on, screening listens only briefly after the steps of seeds that no server answers from a timer.
-  void rely_on_skipping() { skips_time_ = true; }
+  /// Runs the unchanged probes among these again, listening only briefly after each step. Where the answers
+  /// are the same, their cases are screened like that from now on.
+  void note_prompt_seeds(const std::vector<Trial>& screened);
 
   /// Two samples of each case on fresh servers. That rules out leftover state, and most noise.
   std::vector<Trial> sample_twice(std::vector<FuzzCase> cases, const ServerSet& servers);
@@ -56,8 +57,8 @@ class Lab {
   std::vector<Trouble> trouble_;
   std::vector<ServerFacts> facts_;
   std::set<std::string> prompt_seeds_;
- bool skips_time_ = false;
- std::size_t salts_used_ = 0;
+
+  std::size_t salts_used_ = 0;
   bool heard_anything_ = false;
 };
 
