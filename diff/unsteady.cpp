@@ -19,7 +19,7 @@ std::vector<Span> bridged(const std::vector<Span>& spans, std::string_view bytes
 
 }  // namespace
 
-std::vector<Span> UnsteadyParts::of(std::size_t probe, std::size_t server, std::size_t sample,
+Unsteady UnsteadyParts::in(std::size_t probe, std::size_t server, std::size_t sample,
                                     std::size_t step, std::string_view conn) {
   if (!dissecting_ || probe != probe_)
     dissecting_ = std::make_unique<classify::Dissecting>(recording_.probes[probe], ignored_);
@@ -39,7 +39,10 @@ std::vector<Span> UnsteadyParts::of(std::size_t probe, std::size_t server, std::
                             .first_fields = &first_fields[index],
                             .entry = entry != nullptr ? entry : &empty_entry(Ending::open)});
   }
-  return bridged(classify::unsteady_at(site, *dissecting_), site.samples[0].entry->bytes);
+  Unsteady found = classify::unsteady_at(site, *dissecting_);
+  found.spans = bridged(found.spans, site.samples[0].entry->bytes);
+  for (Decoded& part : found.decoded) part.marks = bridged(part.marks, *part.bytes);
+  return found;
 }
 
 }  // namespace wireprobe

@@ -155,7 +155,7 @@ void Judge::note_varied(const Point& point) {
     return other.group != first.group && site_.samples[other.sample].server == site_.samples[0].server;
   };
   if (first.sample == 0 && std::ranges::any_of(point.behaviours, differs_from_first))
-    std::ranges::copy(first.marks.on_wire, std::back_inserter(varied_));
+    varied_.push_back(first.marks);
 }
 
 void Judge::note_noise(const Point& point) {

@@ -43,7 +43,7 @@ class Judge {
   std::size_t trail(std::size_t sample) const { return trails_.empty() ? 0 : trails_[sample]; }
 
   /// The first sample's marks for each point on which its server varied.
-  const std::vector<Span>& varied() const { return varied_; }
+  const std::vector<Marks>& varied() const { return varied_; }
 
  private:
   void explain(const Point& point);
@@ -57,7 +57,7 @@ class Judge {
   Observer observer_;
   std::optional<RecentlySent> recently_sent_;
   std::vector<std::size_t> trails_;
-  std::vector<Span> varied_;
+  std::vector<Marks> varied_;
 };
 
 }  // namespace wireprobe::classify

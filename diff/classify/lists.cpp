@@ -1,3 +1,8 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <set>
+
 #include "diff/classify/fields.hpp"
 #include "diff/classify/reorder.hpp"
 #include "diff/noise/times.hpp"
@@ -30,6 +35,32 @@ bool is_surely_sorted(const std::vector<const Node*>& elements) {
          (std::ranges::is_sorted(elements, {}, by_text) || std::ranges::is_sorted(elements, {}, by_number));
 }
 
+/// A shuffled list reads otherwise in each run. So its label gives the elements that its server always has and
+/// another server does not.
+void label_by_members(Point& point, const Fields& lists, const noise::Sampling& sampling) {
+  std::vector<std::multiset<std::string_view>> always;
+  bool any_shuffles = false;
+  for (const noise::ServerSamples& server : sampling) {
+    std::vector<std::multiset<std::string_view>> samples;
+    for (const Field& list : server.of(lists)) {
+      auto& own = samples.emplace_back();
+      for (const Node& element : list.node->children) own.insert(element.raw());
+    }
+    any_shuffles |= all_alike(samples, std::identity()) && !all_alike(server.of(lists), [](const Field& list) { return list.node->raw(); });
+    always.push_back(common_to(std::span(samples)));
+  }
+  if (!any_shuffles) return;
+  point.amid_noise = true;
+  const auto shared = common_to(std::span(always));
+  for (std::size_t server = 0; server < sampling.size(); ++server) {
+    std::vector<std::string_view> extra;
+    std::ranges::set_difference(always[server], shared, std::back_inserter(extra));
+    const std::size_t first = sampling[server].range.begin;
+    Bytes& label = point.behaviours[first].label = count_of(lists[first].node->children.size(), "element");
+    if (!extra.empty()) label = brief(fmt::format("{}, with {}", label, fmt::join(extra, ", ")));
+  }
+}
+
 }  // namespace
 
 void FieldWalk::compare_lists(const Fields& lists) {
@@ -50,8 +81,12 @@ void FieldWalk::compare_lists(const Fields& lists) {
   }
   if (group_count(sizes) == 1) return compare_elements(lists);
   Point point = path_.point(first.kind, lists, sizes);
-  for (std::size_t index = 0; judge_.varies(point) && index < lists.size(); ++index)
-    point.behaviours[index].label = count_of(size_of(lists[index]), "element");
+  if (judge_.varies(point)) {
+    for (std::size_t index = 0; index < lists.size(); ++index)
+      point.behaviours[index].label = count_of(size_of(lists[index]), "element");
+  } else if (const auto sampling = judge_.sampling_of(point); sampling.size() < lists.size()) {
+    label_by_members(point, lists, sampling);
+  }
   for (const Fields& alike : split(lists, judge_.rule(point))) {
     if (alike.size() > 1) compare_elements(alike);
   }

@@ -69,6 +69,18 @@ bool all_alike(const Items& items, KeyOf key_of) {
   return std::all_of(items.begin() + 1, items.end(), [&](const auto& item) { return key_of(item) == first; });
 }
 
+/// What all of the sets have.
+template <typename Set>
+std::remove_const_t<Set> common_to(std::span<Set> sets) {
+  auto common = sets.front();
+  for (const Set& set : sets) {
+    decltype(common) both;
+    std::ranges::set_intersection(common, set, std::inserter(both, both.end()));
+    common = std::move(both);
+  }
+  return common;
+}
+
 /// One partition that keeps apart all whom any of these keeps apart. Members that never met are put together
 /// if their labels are equal.
 Partition refine(std::span<const Partition> partitions, std::span<const Bytes> labels);

@@ -27,12 +27,14 @@ DissectOptions blanking(const Probe& probe, const IgnoredBytes& ignored) {
   }};
 }
 
-/// The wire, and whatever was decompressed from it.
+/// True for the wire and for what was decompressed from it, and false for pieces of those joined up.
+bool has_own_bytes(const Source& source) { return source.parent() == nullptr || source.decoded_source() == &source; }
+
 std::vector<std::string_view> matches_in(const Reply& reply, const std::string& pattern,
                                          const IgnoredBytes& ignored) {
   std::vector<std::string_view> matches;
   for (const auto& source : reply.sources) {
-    if (source->parent() != nullptr && source->decoded_source() != source.get()) continue;
+    if (!has_own_bytes(*source)) continue;
     for (const Span match : ignored.matches(pattern, source->bytes())) matches.push_back(source->raw(match));
   }
   return matches;
@@ -71,10 +73,10 @@ std::deque<Reply> dissect_samples(Site& site, ProbeDissector& dissector, NamedNo
   return replies;
 }
 
-void add_hidden(const Node& node, const NamedNodes& named, std::vector<Span>& spans) {
-  if (named.hides(node)) return spans.push_back(node.source->locate(node.extent));
-  if (!named.unordering(node).empty()) return spans.push_back(node.source->locate(node.span));
-  for (const Node& child : node.children) add_hidden(child, named, spans);
+void add_hidden(const Node& node, const NamedNodes& named, std::vector<Marks>& marks) {
+  if (named.hides(node)) return marks.push_back(marks_of(*node.source, node.extent));
+  if (!named.unordering(node).empty()) return marks.push_back(marks_of(*node.source, node.span));
+  for (const Node& child : node.children) add_hidden(child, named, marks);
 }
 
 void add_counts(const Message& message, const Source& unsteady, std::vector<Span>& spans) {
@@ -112,7 +114,7 @@ void compare_site(Site& site, Dissecting& dissecting, Observations& seen) {
   for (Observation& one : added) one.occurrence.varied = varied;
 }
 
-std::vector<Span> unsteady_at(Site& site, Dissecting& dissecting) {
+Unsteady unsteady_at(Site& site, Dissecting& dissecting) {
   if (site.probe.settings.ignore.empty() && all_behave_alike(site)) return {};
   NamedNodes named(site.probe.settings);
   const auto replies = dissect_samples(site, dissecting.dissector, named);
@@ -121,18 +123,29 @@ std::vector<Span> unsteady_at(Site& site, Dissecting& dissecting) {
   set_aside_ignored_bytes(judge, dissecting.ignored);
   compare_replies(judge, named);
   const Reply& reply = replies.front();
-  std::vector<Span> spans = judge.varied();
+  std::vector<Marks> marks = judge.varied();
   for (const auto& source : reply.sources) {
-    if (source->parent() != nullptr && source->decoded_source() != source.get()) continue;
-    for (const Span ignored : source->ignored()) spans.push_back(source->locate(ignored));
+    if (!has_own_bytes(*source)) continue;
+    for (const Span ignored : source->ignored()) marks.push_back(marks_of(*source, ignored));
   }
-  for (const Message& message : reply.messages) add_hidden(message.root, named, spans);
+  for (const Message& message : reply.messages) add_hidden(message.root, named, marks);
+  std::vector<Span> spans;
+  std::map<const Source*, std::vector<Span>> in_decoded;
+  for (const Marks& part : marks) {
+    std::ranges::copy(part.on_wire, std::back_inserter(spans));
+    if (part.decoded != nullptr) std::ranges::copy(part.in_decoded, std::back_inserter(in_decoded[part.decoded]));
+  }
   const Source unsteady(reply.whole().bytes(), joined_spans(spans));
   for (const Message& message : reply.messages) {
     add_counts(message, unsteady, spans);
     add_counts(message.root, unsteady, spans);
   }
-  return joined_spans(std::move(spans));
+  Unsteady found{joined_spans(std::move(spans))};
+  for (const auto& source : reply.sources) {
+    if (has_own_bytes(*source) && source->parent() != nullptr && unsteady.touches_ignored(source->locate(source->all())))
+      found.decoded.push_back({std::make_shared<const Bytes>(source->bytes()), joined_spans(in_decoded[source.get()])});
+  }
+  return found;
 }
 
 }  // namespace wireprobe::classify

@@ -7,6 +7,17 @@
 #include "diff/noise/varying.hpp"
 #include "probe/protocol/conversation.hpp"
 
+namespace wireprobe {
+
+/// The parts of one reply that are noise or ignored.
+struct Unsteady {
+  std::vector<Span> spans;  ///< On the wire. Any noise in a compressed body makes all of that unsteady.
+  /// Each decompressed or unmasked part that has some, with the spans in it as its marks.
+  std::vector<Decoded> decoded;
+};
+
+}  // namespace wireprobe
+
 namespace wireprobe::classify {
 
 /// One replay of a probe on one server. Samples are compared just as servers are, so whatever finds a
@@ -49,6 +60,6 @@ void compare_site(Site& site, Dissecting& dissecting, Observations& seen);
 
 /// The parts of the first sample's bytes that are ignored or that the others do not repeat, with the length
 /// fields that count them. All the samples must be of one server.
-std::vector<Span> unsteady_at(Site& site, Dissecting& dissecting);
+Unsteady unsteady_at(Site& site, Dissecting& dissecting);
 
 }  // namespace wireprobe::classify

@@ -73,7 +73,7 @@ Time read_written(std::string_view text) {
   for (const int unit : {3600, 60, 1}) {
     if (is_compact || unit > 1 || rest.starts_with(':')) time.seconds += unit * take_number(rest, 2);
   }
-  time.layout = layout_of(text.substr(0, text.size() - rest.size()));
+  time.layout = "a time like " + layout_of(text.substr(0, text.size() - rest.size()));
   if (rest.starts_with('.') || rest.starts_with(',')) {
     rest.remove_prefix(1);
     time.decimals = take_digits(rest).size();

@@ -11,7 +11,7 @@ namespace wireprobe::noise {
 struct Time {
   double seconds = 0;  ///< Since 1970, or since midnight if it has no date. With no zone, UTC is assumed.
   bool has_date = true;
-  Bytes layout;  ///< Without fraction and zone: "0-0-0T0:0:0", or "milliseconds since 1970".
+  Bytes layout;  ///< In words: "a time like 0-0-0T0:0:0", or "milliseconds since 1970".
   Bytes zone;    ///< As written: "Z", "+02:00", "GMT" or nothing.
   std::size_t decimals = 0;
 

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "probe/model/text.hpp"
+#include "tests/unit/diff/accepting.hpp"
 #include "tests/unit/diff/recordings.hpp"
 
 namespace wireprobe {
@@ -89,6 +90,78 @@ TEST(NothingHidden, AChangeInOneProbeOfManySeparatesItsServer) {
     Bytes& bytes = recording.captures[random() % replies.size()][1].samples[0].entries[0].bytes;
     bytes = changed(bytes, random() % bytes.size(), random);
     ASSERT_TRUE(separates(recording)) << escape(bytes);
+  }
+}
+
+/// A reply with a part, between the brackets « and », that is set aside in one way or another.
+struct SetAside {
+  Bytes reply;
+  std::vector<Bytes> parts;  ///< For the first server and the second; with four, two samples of each.
+  std::vector<IgnoreRule> rules;
+  bool is_accepted = false;
+};
+
+std::vector<SetAside> set_asides() {
+  const Bytes head = "HTTP/1.1 200 OK\r\nServer: «»\r\nSet-Cookie: s=1; Path=/\r\nLocation: /a?b=c\r\n";
+  const Bytes chunked = head + "Transfer-Encoding: chunked\r\n\r\n1\r\na\r\n2\r\nbc\r\n0\r\n\r\n";
+  const Bytes json = "{\"a\":[1,\"x\"],\"id\":«»,\"z\":{\"k\":null}}\r\n{\"b\":2}\r\n";
+  const Bytes error = "HTTP/1.1 404 No\r\nAge: 1\r\nContent-Length: 4\r\n\r\n«»" + http("200 OK", "", "next");
+  const Bytes resp = "*3\r\n$2\r\nhi\r\n:«»\r\n%1\r\n+k\r\n,0.5\r\n-ERR no\r\n";
+  const std::vector<Bytes> noise{"731", "958", "864", "602"};
+  return {
+      {chunked, {"a", "b"}, {{.preset = Preset::http}}},
+      {chunked, {"a", "b"}, {{.field = "header server"}}},
+      {chunked, {"a", "b"}, {}, true},
+      {chunked, noise},
+      {error, {"gone", "lost"}, {{.preset = Preset::http_error_pages}}},
+      {error, {"gone", "lost"}, {{.kind = Kind::error_text}}},
+      {error, {"gone", "lost"}, {}, true},
+      {"HTTP/1.1 «» No\r\nAge: 1\r\nContent-Length: 2\r\n\r\nno", {"401", "403"}, {{.kind = Kind::error_code}}},
+      {"HTTP/1.1 «» No\r\nAge: 1\r\nContent-Length: 2\r\n\r\nno", {"401", "403"}, {}, true},
+      {json, {"1", "2"}, {{.field = ".id"}}},
+      {json, {"1", "2"}, {{.bytes = R"("id":(\d))"}}},
+      {json, {"[5,6]", "[6,5]"}, {{.unordered = ".id"}}},
+      {json, {"1", "1.0"}, {{.kind = Kind::number}}},
+      {json, {R"({"p":1,"q":2})", R"({"q":2,"p":1})"}, {{.kind = Kind::key_order}}},
+      {json, {"1", "2"}, {}, true},
+      {json, noise},
+      {json, {"[5,6]", "[6,5]", "[6,5]", "[5,6]"}},
+      {json, {"731", "958", "0", "0"}, {}, true},
+      {resp, {"1", "2"}, {{.field = "*[1]"}}},
+      {resp, {"1", "2"}, {}, true},
+      {resp, noise},
+      {"250-queued as «» now\r\n250 ok\r\nVALUE k 0 2\r\nhi\r\n", noise},
+      {"\0\1\2\3«»\4\5\xff"s, noise},
+      {"\0\1\2\3\4\5\6\7«»\0\0\0\0\0\0\0\0\4\5\xff"s, {"a", "b"}, {}, true},
+  };
+}
+
+TEST(NothingHidden, AChangeOutsideWhatIsSetAsideIsAFinding) {
+  constexpr std::string_view brackets = "«»";
+  std::mt19937 random{17};
+  for (const SetAside& aside : set_asides()) {
+    const auto recording_with = [&](const Bytes& second) {
+      Replies replies(2);
+      for (std::size_t index = 0; index < aside.parts.size(); ++index) {
+        const bool is_second = index >= aside.parts.size() / 2;
+        Bytes reply = is_second ? second : aside.reply;
+        replies[is_second ? 1 : 0].push_back(reply.replace(reply.find(brackets), brackets.size(), aside.parts[index]));
+      }
+      Recording recording = recording_of(replies);
+      recording.probes[0].settings.ignore = aside.rules;
+      return recording;
+    };
+    const CompareOptions options = aside.is_accepted ? accepting_all(recording_with(aside.reply)) : CompareOptions{};
+    ASSERT_EQ(summary(recording_with(aside.reply), options), "") << escape(aside.reply);
+    const std::size_t part = aside.reply.find(brackets);
+    for (std::size_t turn = 0; turn < 2 * aside.reply.size(); ++turn) {
+      const std::size_t at = turn / 2;
+      // A byte next to the part may become part of it.
+      if (at + 1 >= part && at <= part + brackets.size()) continue;
+      const Bytes other = changed(aside.reply, at, random);
+      if (other.find(brackets) == Bytes::npos) continue;
+      EXPECT_NE(summary(recording_with(other), options), "") << escape(other) << " with " << aside.parts[1];
+    }
   }
 }
 

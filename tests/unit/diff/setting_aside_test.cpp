@@ -80,6 +80,48 @@ TEST(Ignoring, APatternHidesItsGroupAlone) {
   EXPECT_EQ(summary(recording), "value a|b");
 }
 
+std::string under(const IgnoreRule& rule, const Bytes& first, const Bytes& second) {
+  Recording recording = recording_of({{first}, {second}});
+  recording.probes[0].settings.ignore = {rule};
+  return summary(recording);
+}
+
+TEST(Ignoring, AFieldHidesItsValueAllBelowItAndWhetherItIsThere) {
+  const IgnoreRule rule{.field = ".meta"};
+  EXPECT_EQ(under(rule, R"({"meta":{"a":1},"n":1})", R"({"n":1,"meta":[2]})"), "");
+  EXPECT_EQ(under(rule, R"({"meta":1,"n":1})", R"({"n":1})"), "");
+  EXPECT_EQ(under(rule, R"({"meta":1,"metadata":1})", R"({"meta":2,"metadata":2})"), "value a|b");
+  EXPECT_EQ(under({.field = "status"}, http("200 X", "", "a"), http("500 X", "", "a")), "");
+  EXPECT_EQ(under({.field = "status"}, http("200 X", "", "a"), http("500 X", "", "b")), "value a|b");
+}
+
+TEST(Ignoring, UnorderedHidesTheOrderAndNotTheMembers) {
+  const IgnoreRule rule{.unordered = ".l"};
+  EXPECT_EQ(under(rule, R"({"l":[1,2,3]})", R"({"l":[3,1,2]})"), "");
+  EXPECT_EQ(under(rule, R"({"l":"a,b"})", R"({"l":"b,a"})"), "");
+  EXPECT_EQ(under(rule, R"({"l":[1,2,3]})", R"({"l":[4,2,1]})"), "value a|b");
+  EXPECT_EQ(under(rule, R"({"l":[1,2,2]})", R"({"l":[2,1]})"), "value a|b");
+  EXPECT_EQ(under(rule, R"({"l":[[1,2],[3]]})", R"({"l":[[3],[2,1]]})"), "value a|b");
+  EXPECT_EQ(under(rule, R"({"m":[1,2]})", R"({"m":[2,1]})"), "value a|b");
+}
+
+TEST(Ignoring, UnorderedHidesTheOrderOfTheMessagesThatItNames) {
+  const IgnoreRule rule{.unordered = "STAT"};
+  EXPECT_EQ(under(rule, "STAT a 1\nSTAT b 2\nEND\n", "STAT b 2\nSTAT a 1\nEND\n"), "");
+  EXPECT_EQ(under(rule, "STAT a 1\nSTAT b 2\nEND\n", "STAT b 3\nSTAT a 1\nEND\n"), "value a|b");
+  EXPECT_EQ(under(rule, "STAT a 1\nSTAT b 2\nEND\n", "STAT b 2\nEND\n"), "reply a|b");
+  EXPECT_EQ(under(rule, "STAT a 1\nONE\nTWO\n", "TWO\nONE\nSTAT a 1\n"), "message-order a|b");
+  EXPECT_EQ(under({.unordered = "."}, "{\"n\":1}\n{\"n\":2}\n", "{\"n\":2}\n{\"n\":1}\n"), "");
+}
+
+TEST(Ignoring, AKindHidesNoOtherKind) {
+  EXPECT_EQ(under({.kind = Kind::error_code}, "-ERR no\r\n", "-BUSY later\r\n"), "error-text a|b");
+  Recording recording = recording_of({{"+OK\r\n"}, {"-ERR no\r\n"}});
+  entry_of(recording, 1).end = Ending::fin;
+  recording.probes[0].settings.ignore = {{.kind = Kind::reply}};
+  EXPECT_EQ(summary(recording), "disconnect a|b");
+}
+
 TEST(Ignoring, ThePresetsHideWhatTheySay) {
   Recording recording =
       recording_of({{http("404 Not Found", "Server: a\r\nAge: 1\r\n", "gone")},
