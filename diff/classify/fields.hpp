@@ -33,9 +33,13 @@ class FieldWalk {
 
   // members.cpp
   void compare_members(const Fields& parents);
-  Partition compare_member(const Fields& parents, const Fields& members, bool has_random_key);
+  Partition compare_member(const Fields& parents, const Fields& members);
   void compare_presence(const Fields& parents, const Fields& members);
-  std::vector<Fields> take_random_keys(std::vector<Fields>& members);
+  void compare_replaced_flags(const Fields& parents, std::vector<Fields>& members);
+
+  // random_keys.cpp
+  std::vector<Fields> take_random_keys(const Fields& parents, std::vector<Fields>& members);
+  void compare_with_random_keys(const Node& parent, const Fields& members);
 
   // keys.cpp
   void compare_names(const Fields& members, const Node& parent);

@@ -42,8 +42,9 @@ void FieldWalk::compare_members(const Fields& parents) {
   std::vector<Fields> members = members_by_key(parents);
   std::vector<Fields> with_random_keys;
   if (parents.front().node->form == Node::Form::members) {
-    with_random_keys = take_random_keys(members);
+    with_random_keys = take_random_keys(parents, members);
     compare_key_order(parents, members);
+    compare_replaced_flags(parents, members);
   }
   // Indexes of parents. A leading member that differs, such as a status, parts them for the later ones.
   std::vector<std::vector<std::size_t>> cohorts{indexes_below(parents.size())};
@@ -55,34 +56,27 @@ void FieldWalk::compare_members(const Fields& parents) {
     std::vector<std::vector<std::size_t>> parted;
     for (const auto& cohort : cohorts) {
       if (cohort.size() == parents.size() && !only_follows(node.follows) && !node.leads) {
-        compare_member(parents, member, false);
+        compare_member(parents, member);
         continue;
       }
       for (const auto& alike : split_by(cohort, cause_of)) {
-        const Partition together = compare_member(permuted(parents, alike), permuted(member, alike), false);
+        const Partition together = compare_member(permuted(parents, alike), permuted(member, alike));
         if (node.leads) std::ranges::move(split(alike, together), std::back_inserter(parted));
       }
     }
     if (node.leads) cohorts = std::move(parted);
   }
-  for (const Fields& member : with_random_keys) compare_member(parents, member, true);
+  for (const Fields& paired : with_random_keys) compare_with_random_keys(*parents[0].node, paired);
 }
 
-Partition FieldWalk::compare_member(const Fields& parents, const Fields& members, bool has_random_key) {
+Partition FieldWalk::compare_member(const Fields& parents, const Fields& members) {
   Partition together(members.size(), 0);
   const Fields present = present_in(members);
   if (present.empty() || members.size() < 2 || set_aside_hidden(members)) return together;
   const Node& parent = *parents.front().node;
-  path_.push({&parent, present.front().node, 0, has_random_key});
+  path_.push({&parent, present.front().node});
   if (present.size() < members.size() && !present.front().node->implied) compare_presence(parents, members);
-  if (has_random_key) {
-    Point keys = path_.point(Kind::value, present,
-                             partition_by(present, [](const Field& one) { return one.node->key; }));
-    keys.topic += " keys";
-    compare_varying(present, keys, &Node::name);
-  } else {
-    compare_names(present, parent);
-  }
+  compare_names(present, parent);
   Partition parted = compare(present);
   path_.pop();
   return present.size() == members.size() ? parted : together;
@@ -109,30 +103,36 @@ void FieldWalk::compare_presence(const Fields& parents, const Fields& members) {
   judge_.rule(point);
 }
 
-/// Where every sample has as many keys that no other sample of its server has, those keys are noise. Their
-/// members leave `members`, and are paired in order.
-std::vector<Fields> FieldWalk::take_random_keys(std::vector<Fields>& members) {
-  const auto server_of = [&](const Field& field) { return judge_.site().samples[field.sample].server; };
-  const auto has_a_server_twice = [&](const Fields& fields) {
-    return std::ranges::adjacent_find(fields, {}, server_of) != fields.end();
+/// A flag in the place of another, as in "Cache-Control: private" against "public", is one difference in
+/// their parent. Those flags then leave `members`.
+void FieldWalk::compare_replaced_flags(const Fields& parents, std::vector<Fields>& members) {
+  const auto is_flag = [&](const Field& field) {
+    const Node* node = field.node;
+    return node != nullptr && node->is_leaf() && node->name.size() == 0 && !node->meaning &&
+           node->naming == Node::Naming::step && !named_.hides(*node);
   };
-  if (members.empty() || !has_a_server_twice(members[0])) return {};
-  const auto is_random = [&](const Fields& member) { return !has_a_server_twice(present_in(member)); };
-  std::vector<Fields> by_parent(members[0].size());
+  const auto is_unshared_flag = [&](const Fields& member) {
+    return !std::ranges::all_of(member, is_present) && std::ranges::any_of(member, is_flag);
+  };
+  if (std::ranges::count_if(members, is_unshared_flag) < 2) return;
+  std::vector<Bytes> flags(parents.size());
+  std::vector<Marks> marks(parents.size());
   for (const Fields& member : members) {
-    if (!is_random(member)) continue;
-    for (std::size_t parent = 0; parent < member.size(); ++parent) {
-      if (is_present(member[parent])) by_parent[parent].push_back(member[parent]);
+    for (std::size_t parent = 0; parent < parents.size() && is_unshared_flag(member); ++parent) {
+      const Node* node = member[parent].node;
+      if (node == nullptr) continue;
+      flags[parent].append(flags[parent].empty() ? "" : ", ").append(node->raw());
+      marks[parent].add(*node->source, node->extent);
     }
   }
-  if (by_parent[0].empty() || !all_alike(by_parent, [](const Fields& own) { return own.size(); })) return {};
-  std::erase_if(members, is_random);
-  std::vector<Fields> paired(by_parent[0].size());
-  for (Fields& own : by_parent) {
-    std::ranges::sort(own, {}, [](const Field& field) { return field.node->extent.begin; });
-    for (std::size_t index = 0; index < own.size(); ++index) paired[index].push_back(own[index]);
+  if (std::ranges::any_of(flags, &Bytes::empty)) return;
+  Point point = path_.point(Kind::value, parents, partition_by(flags, std::identity()));
+  for (std::size_t parent = 0; parent < parents.size(); ++parent) {
+    point.behaviours[parent].label = brief(flags[parent]);
+    point.behaviours[parent].marks = std::move(marks[parent]);
   }
-  return paired;
+  judge_.rule(point);
+  std::erase_if(members, is_unshared_flag);
 }
 
 }  // namespace wireprobe::classify

@@ -83,6 +83,7 @@ void ask_times(Inquiry& inquiry, const std::vector<Time>& times, const Circumsta
 
 // text_traits.cpp
 void ask_sizes(Inquiry& inquiry, const std::vector<std::size_t>& sizes, std::string_view unit);
+void ask_signs(Inquiry& inquiry, const std::vector<Bytes>& texts);
 void ask_texts(Inquiry& inquiry, const Piece& piece);
 
 }  // namespace wireprobe::noise

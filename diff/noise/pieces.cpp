@@ -1,10 +1,10 @@
 #include "diff/noise/pieces.hpp"
 
-#include <map>
 #include <unordered_map>
 
 #include "diff/noise/times.hpp"
 #include "probe/model/ascii.hpp"
+#include "probe/model/text.hpp"
 
 namespace wireprobe::noise {
 namespace {
@@ -116,55 +116,17 @@ bool is_shuffled(const Sampling& sampling, std::vector<std::vector<std::string_v
       sampling, [&](const ServerSamples& server) { return all_alike(server.of(tokens), std::identity()); });
 }
 
-/// Sorts the offsets of byte strings into pieces, by which servers vary there.
-class ByteSorter {
- public:
-  ByteSorter(const Sampling& sampling, const std::vector<std::string_view>& values)
-      : sampling_(sampling), values_(values), varying_(sampling.size()) {}
-
-  /// Looks at one byte of each value.
-  void add(std::size_t offset, bool from_end) {
-    const auto place = [&](std::string_view value) { return from_end ? value.size() - 1 - offset : offset; };
-    const auto byte_of = [&](std::string_view value) { return value[place(value)]; };
-    if (all_alike(values_, byte_of)) return;
-    for (std::size_t server = 0; server < sampling_.size(); ++server)
-      varying_[server] = !all_alike(sampling_[server].of(values_), byte_of);
-    const bool is_steady = std::ranges::count(varying_, true) == 0;
-    if (from_end && !is_steady) return;
-    Piece& piece = pieces_[varying_];
-    piece.texts.resize(values_.size());
-    piece.spans.resize(values_.size());
-    for (std::size_t index = 0; index < values_.size(); ++index) {
-      constexpr std::size_t most_spans = 10'000;
-      const std::size_t at = place(values_[index]);
-      std::vector<Span>& spans = piece.spans[index];
-      piece.texts[index] += values_[index][at];
-      if (spans.empty() || (spans.back().end != at && spans.size() < most_spans)) spans.push_back({at, at});
-      spans.back() = {std::min(spans.back().begin, at), std::max(spans.back().end, at + 1)};
-    }
-  }
-
-  std::vector<Piece> pieces() && {
-    std::vector<bool> everyone;
-    for (const ServerSamples& server : sampling_) everyone.push_back(server.count() > 1);
-    const std::size_t random = pieces_.contains(everyone) ? pieces_[everyone].texts[0].size() : 0;
-    std::vector<Piece> found;
-    for (auto& [varying, piece] : pieces_) {
-      // A random byte is the same in two samples once in 256 times.
-      const bool is_steady = std::ranges::count(varying, true) == 0;
-      piece.is_plain = is_steady ? piece.texts[0].size() * 1000 > random : random == 0;
-      for (auto& spans : piece.spans) std::ranges::sort(spans);
-      found.push_back(std::move(piece));
-    }
-    return found;
-  }
-
- private:
-  const Sampling& sampling_;
-  const std::vector<std::string_view>& values_;
-  std::vector<bool> varying_;
-  std::map<std::vector<bool>, Piece> pieces_;
-};
+/// If the text is base64, in either alphabet, of text.
+std::optional<Bytes> text_in_base64(Bytes digits) {
+  constexpr std::size_t shortest = 12;  // Fewer random bytes are too often printable by luck.
+  if (digits.size() < shortest) return std::nullopt;
+  std::ranges::replace(digits, '-', '+');
+  std::ranges::replace(digits, '_', '/');
+  digits.append((4 - digits.size() % 4) % 4, '=');
+  auto text = from_base64(digits);
+  const auto is_printable = [](char byte) { return (byte >= ' ' && byte <= '~') || is_space(byte); };
+  return text && std::ranges::all_of(*text, is_printable) ? text : std::nullopt;
+}
 
 }  // namespace
 
@@ -204,15 +166,18 @@ std::vector<Piece> cut_texts(const Sampling& sampling, const std::vector<std::st
   return std::move(cutter.pieces);
 }
 
-std::vector<Piece> cut_bytes(const Sampling& sampling, const std::vector<std::string_view>& values) {
-  const std::size_t shortest = std::ranges::min(values, {}, &std::string_view::size).size();
-  const auto size_of = [](std::string_view value) { return value.size(); };
-  const bool sizes_vary = std::ranges::any_of(
-      sampling, [&](const ServerSamples& server) { return !all_alike(server.of(values), size_of); });
-  ByteSorter sorter(sampling, values);
-  for (std::size_t offset = 0; offset < shortest; ++offset) sorter.add(offset, false);
-  for (std::size_t offset = 0; sizes_vary && offset < shortest; ++offset) sorter.add(offset, true);
-  return std::move(sorter).pieces();
+std::vector<Piece> cut_base64(const Sampling& sampling, const Piece& piece) {
+  const Partition values = partition_by(piece.texts, [](const Bytes& text) { return std::string_view(text); });
+  if (std::ranges::none_of(sampling, [&](const ServerSamples& server) { return varies(server, values); })) return {};
+  std::vector<Bytes> contents;
+  for (const Bytes& digits : piece.texts) {
+    auto content = text_in_base64(digits);
+    if (!content) return {};
+    contents.push_back(std::move(*content));
+  }
+  std::vector<Piece> inner = cut_texts(sampling, {contents.begin(), contents.end()});
+  for (Piece& part : inner) part.spans = piece.spans;
+  return inner;
 }
 
 }  // namespace wireprobe::noise

@@ -18,9 +18,9 @@ struct Piece {
 /// and "job:77c0:failed" have two: the id and the last word.
 std::vector<Piece> cut_texts(const Sampling& sampling, const std::vector<std::string_view>& texts);
 
-/// Gives a piece for all the offsets at which the same servers vary, and one for those at which servers are
-/// steady but differ. Where a server's values differ in size, offsets count from the end too.
-std::vector<Piece> cut_bytes(const Sampling& sampling, const std::vector<std::string_view>& values);
+/// The pieces of what a varying piece decodes to, if it is base64 of text, as the claims of a JWT are. They
+/// have the spans of the whole.
+std::vector<Piece> cut_base64(const Sampling& sampling, const Piece& piece);
 
 /// Times, UUIDs, numbers, runs of letters and digits, and each other byte.
 std::vector<std::string_view> tokens_of(std::string_view text);

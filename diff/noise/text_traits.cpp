@@ -39,12 +39,10 @@ void ask_alphabet(Inquiry& inquiry, const std::vector<Bytes>& texts) {
   ask("capitals", is_upper);
   ask("small letters", [](char byte) { return is_letter(byte) && !is_upper(byte); });
   ask("digits", is_digit);
-  for (const std::string_view signs : {"+/", "-_", "=", ".", ":", "%", " "})
-    ask(fmt::format("'{}'", fmt::join(signs, "' or '")),
-        [&](char byte) { return signs.find(byte) != Bytes::npos; });
+  ask_signs(inquiry, texts);
 }
 
-/// Characters that a server keeps at a fixed distance from the start or the end, as base64 keeps a claim.
+/// Characters that a server keeps at a fixed distance from the start or the end, as in "live3fa1".
 void ask_characters(Inquiry& inquiry, const std::vector<Bytes>& texts, bool from_end) {
   const std::size_t shortest = std::ranges::min(each(texts, [](const Bytes& text) { return text.size(); }));
   std::vector<Bytes> steady_but_other(texts.size());
@@ -82,6 +80,13 @@ void ask_sizes(Inquiry& inquiry, const std::vector<std::size_t>& sizes, std::str
   const auto amounts = each(sizes, [](std::size_t size) { return static_cast<double>(size); });
   inquiry.ask([&](const auto& left, const auto& right) { return odds_of_ranges(left, right, amounts, 0); },
               [&](const auto& server) { return "of a " + inquiry.rank_of(server, amounts) + " length"; });
+}
+
+void ask_signs(Inquiry& inquiry, const std::vector<Bytes>& texts) {
+  for (const std::string_view signs : {"+/", "-_", "=", ".", ":", "%", " "}) {
+    inquiry.ask_presence(each(texts, [&](const Bytes& text) { return text.find_first_of(signs) != Bytes::npos ? 1 : 0; }),
+                         fmt::format("'{}'", fmt::join(signs, "' or '")));
+  }
 }
 
 void ask_texts(Inquiry& inquiry, const Piece& piece) {

@@ -119,7 +119,7 @@ std::optional<Span> find_time(std::string_view text, std::size_t from) {
 
 std::optional<Time> read_time(std::string_view text) {
   if (text.size() < 8 || text.size() > 64) return std::nullopt;
-  if (auto count = read_count(text)) return count;
+  if (auto count = read_count(text); count || std::ranges::all_of(text, is_digit)) return count;
   if (find_time(text) != Span{0, text.size()}) return std::nullopt;
   return read_written(text);
 }

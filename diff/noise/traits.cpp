@@ -68,6 +68,12 @@ TraitContrast contrast_traits(const Sampling& sampling, const Piece& piece,
   return inquiry.found;
 }
 
+TraitContrast contrast_spelling(const Sampling& sampling, const Piece& piece) {
+  Inquiry inquiry(sampling);
+  ask_signs(inquiry, piece.texts);
+  return inquiry.found;
+}
+
 TraitContrast contrast_sizes(const Sampling& sampling, const std::vector<std::size_t>& sizes,
                              std::string_view unit) {
   Inquiry inquiry(sampling);

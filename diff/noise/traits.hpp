@@ -26,6 +26,9 @@ struct Circumstances {
 TraitContrast contrast_traits(const Sampling& sampling, const Piece& piece,
                               const Circumstances& circumstances);
 
+/// For base64 whose content is compared apart: only its alphabet and its padding.
+TraitContrast contrast_spelling(const Sampling& sampling, const Piece& piece);
+
 /// For values of which nothing else is known, such as random bytes.
 TraitContrast contrast_sizes(const Sampling& sampling, const std::vector<std::size_t>& sizes,
                              std::string_view unit);

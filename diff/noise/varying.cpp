@@ -1,5 +1,6 @@
 #include "diff/noise/varying.hpp"
 
+#include "diff/noise/byte_pieces.hpp"
 #include "diff/noise/times.hpp"
 #include "diff/noise/traits.hpp"
 #include "probe/model/text.hpp"
@@ -39,7 +40,10 @@ class Gatherer {
     std::vector<Bytes> labels;
     for (const ServerSamples& server : sampling_) labels.push_back(all_.labels[server.range.begin]);
     if (!partitions_.empty()) all_.sides = refine(partitions_, labels);
-    for (auto& marks : all_.marks) std::ranges::sort(marks);
+    for (auto& marks : all_.marks) {
+      std::ranges::sort(marks);
+      marks.erase(std::unique(marks.begin(), marks.end()), marks.end());
+    }
     return std::move(all_);
   }
 
@@ -93,61 +97,100 @@ TraitContrast contrast_varying(const VaryingField& field, const Sampling& sampli
   return all;
 }
 
-/// Two servers often tell the same time, which does not make it a constant.
-Sampling sampling_for(const VaryingField& field, const Piece& piece) {
-  Sampling sampling = field.sampling;
-  for (ServerSamples& server : sampling)
-    server.is_seconded = server.is_seconded && !read_time(piece.texts[server.range.begin]);
-  return sampling;
+/// Like "00000000" or "abcd1234", which a random source gives less than once in a thousand times.
+bool looks_made_up(std::string_view text) {
+  std::size_t regular = 0;
+  for (std::size_t at = 1; at < text.size(); ++at) regular += text[at] == text[at - 1] || text[at] == text[at - 1] + 1 ? 1 : 0;
+  return regular >= 5 && 4 * regular >= 3 * (text.size() - 1);
 }
+
+/// Judges the pieces of one field.
+class Sifter {
+ public:
+  explicit Sifter(const VaryingField& field)
+      : field_(field), difference_(field), instability_(field), varying_(field.values.size()) {}
+
+  void sift_texts() {
+    for (const Piece& piece : cut_texts(field_.sampling, field_.values)) {
+      const auto inner = cut_base64(field_.sampling, piece);
+      for (const Piece& part : inner) judge(part, true);
+      if (inner.empty()) judge(piece, true);
+      if (!inner.empty()) add_traits(contrast_spelling(field_.sampling, piece), piece.spans);
+    }
+  }
+
+  void sift_bytes() {
+    const std::vector<Piece> times = find_binary_times(field_.sampling, field_.values, field_.clocks);
+    std::vector<Span> skipped;
+    for (const Piece& time : times) {
+      judge(time, true);
+      skipped.push_back(time.spans[0][0]);
+    }
+    for (const Piece& piece : cut_bytes(field_.sampling, field_.values, skipped)) judge(piece, false);
+    const std::size_t shortest = std::ranges::min(field_.values, {}, &std::string_view::size).size();
+    std::vector<std::size_t> sizes;
+    std::vector<std::vector<Span>> tails;
+    for (const std::string_view value : field_.values) {
+      if (value.size() > shortest) varying_[sizes.size()].push_back({shortest, value.size()});
+      sizes.push_back(value.size());
+      tails.push_back({{shortest, value.size()}});
+    }
+    add_traits(contrast_sizes(field_.sampling, sizes, "byte"), tails);
+  }
+
+  Sifted sifted() && { return {std::move(difference_).gathered(), std::move(instability_).gathered(), std::move(varying_)}; }
+
+ private:
+  void judge(const Piece& piece, bool is_text) {
+    const Sampling sampling = sampling_for(piece);
+    const Partition values = partition_by(piece.texts, [](const Bytes& text) { return std::string_view(text); });
+    const auto text_of = [&](std::size_t /*server*/, std::size_t value) {
+      const Bytes& text = piece.texts[value];
+      return text.empty() ? "nothing" : is_text || field_.is_text ? text : to_hex(text);
+    };
+    const Steadiness steadiness = steadiness_of(sampling, values, piece.is_plain);
+    difference_.add(steadiness.difference, piece.spans, [&](std::size_t server, std::size_t value) {
+      return varies(sampling[server], values) ? "varies" : text_of(server, value);
+    });
+    instability_.add(steadiness.instability, piece.spans, text_of);
+    if (std::ranges::none_of(sampling, [&](const ServerSamples& server) { return varies(server, values); })) return;
+    for (std::size_t value = 0; value < varying_.size(); ++value)
+      std::ranges::copy(piece.spans[value], std::back_inserter(varying_[value]));
+    if (is_text && !field_.is_binary_id) add_traits(contrast_varying(field_, sampling, piece, values), piece.spans);
+  }
+
+  void add_traits(const TraitContrast& traits, const std::vector<std::vector<Span>>& spans) {
+    difference_.add(traits, spans, [&](std::size_t server, std::size_t /*value*/) { return traits.labels[server]; });
+  }
+
+  /// Decides whether a single stored sample counts as a constant. Two servers often tell the same time.
+  Sampling sampling_for(const Piece& piece) const {
+    Sampling sampling = field_.sampling;
+    for (ServerSamples& server : sampling) {
+      const Bytes& text = piece.texts[server.range.begin];
+      const bool is_single = server.is_stored && server.count() == 1;
+      server.is_seconded = is_single && (server.is_seconded || looks_made_up(text)) && !read_time(text);
+    }
+    return sampling;
+  }
+
+  const VaryingField& field_;
+  Gatherer difference_;
+  Gatherer instability_;
+  std::vector<std::vector<Span>> varying_;
+};
 
 }  // namespace
 
 Sifted sift(const VaryingField& field) {
-  const bool is_text = field.is_text && std::ranges::all_of(field.values, [](std::string_view value) {
-                         return value.size() <= longest_text;
-                       });
-  Gatherer difference(field);
-  Gatherer instability(field);
-  Sifted sifted{.varying = std::vector<std::vector<Span>>(field.values.size())};
-  for (const Piece& piece : (is_text ? cut_texts : cut_bytes)(field.sampling, field.values)) {
-    const Sampling sampling = sampling_for(field, piece);
-    const Partition values =
-        partition_by(piece.texts, [](const Bytes& text) { return std::string_view(text); });
-    const auto text_of = [&](std::size_t /*server*/, std::size_t value) {
-      const Bytes& text = piece.texts[value];
-      return !field.is_text ? to_hex(text) : text.empty() ? "nothing" : text;
-    };
-    const Steadiness steadiness = steadiness_of(sampling, values, piece.is_plain);
-    difference.add(steadiness.difference, piece.spans, [&](std::size_t server, std::size_t value) {
-      return varies(sampling[server], values) ? "varies" : text_of(server, value);
-    });
-    instability.add(steadiness.instability, piece.spans, text_of);
-    if (std::ranges::none_of(sampling, [&](const ServerSamples& server) { return varies(server, values); }))
-      continue;
-    for (std::size_t value = 0; value < field.values.size(); ++value)
-      std::ranges::copy(piece.spans[value], std::back_inserter(sifted.varying[value]));
-    if (!is_text || field.is_binary_id) continue;
-    const TraitContrast traits = contrast_varying(field, sampling, piece, values);
-    difference.add(traits, piece.spans,
-                   [&](std::size_t server, std::size_t /*value*/) { return traits.labels[server]; });
+  Sifter sifter(field);
+  const auto is_short = [](std::string_view value) { return value.size() <= longest_text; };
+  if (field.is_text && std::ranges::all_of(field.values, is_short)) {
+    sifter.sift_texts();
+  } else {
+    sifter.sift_bytes();
   }
-  if (!is_text) {
-    const std::size_t shortest = std::ranges::min(field.values, {}, &std::string_view::size).size();
-    std::vector<std::size_t> sizes;
-    std::vector<std::vector<Span>> tails;
-    for (const std::string_view value : field.values) {
-      sizes.push_back(value.size());
-      tails.push_back({{shortest, value.size()}});
-      if (value.size() > shortest) sifted.varying[sizes.size() - 1].push_back(tails.back()[0]);
-    }
-    const TraitContrast lengths = contrast_sizes(field.sampling, sizes, "byte");
-    difference.add(lengths, tails,
-                   [&](std::size_t server, std::size_t /*value*/) { return lengths.labels[server]; });
-  }
-  sifted.difference = std::move(difference).gathered();
-  sifted.instability = std::move(instability).gathered();
-  return sifted;
+  return std::move(sifter).sifted();
 }
 
 }  // namespace wireprobe::noise
