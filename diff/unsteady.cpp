@@ -19,8 +19,8 @@ std::vector<Span> bridged(const std::vector<Span>& spans, std::string_view bytes
 
 }  // namespace
 
-Unsteady UnsteadyParts::in(std::size_t probe, std::size_t server, std::size_t sample,
-                                    std::size_t step, std::string_view conn) {
+Unsteady UnsteadyParts::in(std::size_t probe, std::size_t server, std::size_t sample, std::size_t step,
+                           std::string_view conn) {
   if (!dissecting_ || probe != probe_)
     dissecting_ = std::make_unique<classify::Dissecting>(recording_.probes[probe], ignored_);
   probe_ = probe;

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <bit>
+#include <set>
 
 #include "diff/classify/align.hpp"
 #include "diff/samples.hpp"
@@ -13,16 +14,23 @@ namespace {
 
 using Indexes = std::vector<std::size_t>;
 
-/// Sorted, times start a new group where the next is more than 1 s and 25% later.
+/// A group starts with the earliest time that is left, and takes all that are not far from that.
 Partition groups_by_time(const std::vector<Duration>& times) {
-  std::vector<Duration> sorted = times;
-  std::ranges::sort(sorted);
   std::vector<Duration> starts;
-  for (std::size_t index = 1; index < sorted.size(); ++index) {
-    if (are_far_apart(sorted[index - 1], sorted[index])) starts.push_back(sorted[index]);
+  for (const Duration time : std::set(times.begin(), times.end())) {
+    if (starts.empty() || are_far_apart(starts.back(), time)) starts.push_back(time);
   }
   return partition_by(times,
                       [&](Duration time) { return std::ranges::upper_bound(starts, time) - starts.begin(); });
+}
+
+/// "at once", "after 5 s" or "after 60 to 75 s".
+Bytes when(const std::vector<Duration>& times) {
+  const auto seconds = [](Duration time) { return std::chrono::round<std::chrono::seconds>(time).count(); };
+  const auto [first, last] = std::ranges::minmax(times);
+  if (seconds(last) == 0) return "at once";
+  if (seconds(first) == seconds(last)) return fmt::format("after {} s", seconds(first));
+  return fmt::format("after {} to {} s", seconds(first), seconds(last));
 }
 
 /// An id must not change when a timer of 5 s takes 6. The steps are at 3.5, 7, 14, 28, 56 s and so on, which
@@ -117,10 +125,10 @@ class EndingComparison {
     Point point = point_among(Kind::timing, samples, groups);
     point.topic = ends || first.status ? ending_words(first) : "replies";
     point.advice = [] { return Advice{rule_as_yaml("kind", name_of(Kind::timing))}; };
+    if (judge_.varies(point)) point.subject = "timing";
+    const auto times_by_group = split(times, groups);
     for (std::size_t at = 0; at < samples.size(); ++at) {
-      const auto seconds = std::chrono::round<std::chrono::seconds>(times[at]).count();
-      point.behaviours[at].label =
-          point.topic + (seconds == 0 ? " at once" : fmt::format(" after {} s", seconds));
+      point.behaviours[at].label = point.topic + " " + when(times_by_group[groups[at]]);
       point.behaviours[at].variant = std::to_string(magnitude_of(times[at]));
     }
     judge_.rule(point);

@@ -49,8 +49,11 @@ class FieldWalk {
   Partition compare_leaves(const Fields& leaves);
   void compare_binary(const Fields& leaves, const Point& whole);
   void compare_spelling(const Fields& leaves);
+
+  // varying_leaves.cpp
+  void compare_escapes(const Fields& leaves);
   /// `part` is Node::span, or Node::name for keys.
-  void compare_varying(const Fields& fields, const Point& point, Span Node::* part = &Node::span);
+  void compare_varying(const Fields& fields, Point point, Span Node::* part = &Node::span);
 
   Judge& judge_;
   const NamedNodes& named_;
@@ -58,6 +61,9 @@ class FieldWalk {
   Path path_;
 };
 
+inline bool is_opaque(const Field& leaf) { return leaf.node->form == Node::Form::opaque; }
+/// Whether its value is not its bytes, as with a binary number.
+inline bool has_meaning(const Node& leaf) { return leaf.meaning && leaf.meaning->value; }
 bool is_present(const Field& field);
 Fields present_in(Fields fields);
 

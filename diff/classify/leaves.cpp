@@ -15,8 +15,6 @@ namespace {
 
 using Form = Node::Form;
 
-bool is_opaque(const Field& leaf) { return leaf.node->form == Form::opaque; }
-bool has_meaning(const Node& leaf) { return leaf.meaning && leaf.meaning->value; }
 Bytes spelling_of(const Field& leaf) { return spelling_key(*leaf.node); }
 
 std::string_view number_style(std::string_view number) {
@@ -35,16 +33,6 @@ Partition groups_by_value(const Fields& leaves) {
   };
   return partition_by(
       leaves, [&](const Field& leaf) { return is_only_right(*leaf.node) ? "Right" : value_key(*leaf.node); });
-}
-
-/// Which characters a text escapes that it could have written as they are: `\/` and `\u00e9`, or `%7E`.
-std::set<std::string_view> escapes_in(const Field& leaf) {
-  const std::string_view raw = leaf.node->raw();
-  const bool is_quoted = leaf.node->form == Form::quoted;
-  std::set<std::string_view> escapes;
-  for (auto at = raw.find(is_quoted ? '\\' : '%'); at != Bytes::npos; at = raw.find(raw[at], at + 2))
-    escapes.insert(raw.substr(at, !is_quoted ? 3 : raw.substr(at).starts_with("\\u") ? 6 : 2));
-  return escapes;
 }
 
 Bytes sorted_tokens(const Field& leaf) {
@@ -119,69 +107,6 @@ void FieldWalk::compare_binary(const Fields& leaves, const Point& whole) {
   }
 }
 
-void FieldWalk::compare_varying(const Fields& fields, const Point& point, Span Node::* part) {
-  const Site& site = judge_.site();
-  noise::VaryingField varying{
-      .name = point.subject,
-      .is_text = std::ranges::none_of(fields, is_opaque),
-      .is_binary_id = has_meaning(*fields[0].node) && fields[0].node->role == Node::Role::id,
-      .sampling = judge_.sampling_of(point),
-      .slack = site.probe.settings.idle * std::min<std::size_t>(site.step + 1, 25)};
-  std::vector<Bytes> texts(fields.size());
-  std::vector<std::optional<std::size_t>> offsets;  // Of a value in its source, if it stands there as it is.
-  for (std::size_t index = 0; index < fields.size(); ++index) {
-    const Node& node = *fields[index].node;
-    const std::string_view raw = node.source->raw(node.*part);
-    const bool is_as_written =
-        part != &Node::span || (!has_meaning(node) && !node.source->touches_ignored(node.span) &&
-                                node.form != Form::quoted && node.form != Form::escaped);
-    if (!is_as_written) texts[index] = decoded(node);
-    if (raw.empty() && part != &Node::span) texts[index] = node.key;
-    const std::string_view value = is_as_written && texts[index].empty() ? raw : texts[index];
-    const std::size_t quote = raw.size() == value.size() + 2 ? 1 : 0;
-    const bool stands_there = raw.substr(quote, raw.size() - 2 * quote) == value;
-    offsets.push_back(stands_there ? std::optional((node.*part).begin + quote) : std::nullopt);
-    // Bytes that Wireshark gives as they are, such as a random key.
-    if (has_meaning(node) && stands_there && !node.meaning->label.empty() &&
-        node.meaning->label == to_hex(value))
-      varying.is_text = false;
-    const Sample& sample = site.samples[fields[index].sample];
-    varying.values.push_back(value);
-    varying.clocks.push_back(sample.entry->clock);
-    varying.first_fields.push_back(sample.first_fields);
-  }
-  const noise::Sifted sifted = noise::sift(varying);
-  Point sifted_point = point;
-  if (!varying.is_text && point.subject.empty() && sifted.instability.differs()) {
-    sifted_point.advice = [&] {
-      const std::vector<Span>& marks = sifted.instability.marks[0];
-      const Span wire = fields[0].node->source->locate(fields[0].node->span);
-      const std::size_t begin = wire.begin + marks.front().begin;
-      const std::size_t size = marks.back().end - marks.front().begin;
-      constexpr std::size_t most_repeats = 1000;  // RE2 counts no further.
-      if (std::max(begin, size) > most_repeats) return Advice{};
-      return Advice{rule_as_yaml("bytes", fmt::format("(?s)^.{{{}}}(.{{{}}})", begin, size))};
-    };
-  }
-  judge_.rule_varying(sifted_point, sifted, [&](std::size_t index, const std::vector<Span>& spans) {
-    const Node& node = *fields[index].node;
-    if (!offsets[index]) return marks_of(*node.source, node.*part);
-    Marks marks;
-    for (const Span span : spans)
-      marks.add(*node.source, {*offsets[index] + span.begin, *offsets[index] + span.end});
-    return marks;
-  });
-
-  const Form form = fields[0].node->form;
-  const bool can_escape = part == &Node::span && (form == Form::quoted || form == Form::escaped);
-  if (!can_escape || sifted.difference.differs() || all_alike(fields, escapes_in)) return;
-  Point escapes = path_.point(Kind::escape, fields, partition_by(fields, escapes_in));
-  escapes.topic = fields[0].message->title;
-  escapes.has_many_choices = true;
-  escapes.one_for_the_run = false;
-  if (!judge_.varies(escapes)) judge_.rule(escapes);
-}
-
 /// The leaves have the same value. One habit of spelling shows in many fields, so the topic is no path.
 void FieldWalk::compare_spelling(const Fields& leaves) {
   const auto follows_its_cause = [](const Field& leaf) {
@@ -202,7 +127,8 @@ void FieldWalk::compare_spelling(const Fields& leaves) {
   };
   const Node& first = *leaves.front().node;
   if (has_meaning(first)) return judge(Kind::encoding, leaves, partition_by(leaves, spelling_of));
-  if (first.form != Form::quoted && !number_key(first.raw()).empty())
+  const auto is_number = [](const Field& leaf) { return !number_key(leaf.node->raw()).empty(); };
+  if (first.form != Form::quoted && std::ranges::all_of(leaves, is_number))
     return judge(Kind::number, leaves, partition_by(leaves, spelling_of));
   const Partition cases = partition_by(leaves, [](const Field& leaf) { return brief(decoded(*leaf.node)); });
   judge(Kind::letter_case, leaves, cases);

@@ -35,8 +35,8 @@ bool is_surely_sorted(const std::vector<const Node*>& elements) {
          (std::ranges::is_sorted(elements, {}, by_text) || std::ranges::is_sorted(elements, {}, by_number));
 }
 
-/// A shuffled list reads otherwise in each run. So its label gives the elements that its server always has and
-/// another server does not.
+/// A shuffled list reads otherwise in each run. So its label gives the elements that its server always has
+/// and another server does not.
 void label_by_members(Point& point, const Fields& lists, const noise::Sampling& sampling) {
   std::vector<std::multiset<std::string_view>> always;
   bool any_shuffles = false;
@@ -46,7 +46,8 @@ void label_by_members(Point& point, const Fields& lists, const noise::Sampling& 
       auto& own = samples.emplace_back();
       for (const Node& element : list.node->children) own.insert(element.raw());
     }
-    any_shuffles |= all_alike(samples, std::identity()) && !all_alike(server.of(lists), [](const Field& list) { return list.node->raw(); });
+    any_shuffles |= all_alike(samples, std::identity()) &&
+                    !all_alike(server.of(lists), [](const Field& list) { return list.node->raw(); });
     always.push_back(common_to(std::span(samples)));
   }
   if (!any_shuffles) return;

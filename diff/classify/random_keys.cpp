@@ -24,7 +24,8 @@ std::vector<Fields> FieldWalk::take_random_keys(const Fields& parents, std::vect
   if (std::ranges::any_of(by_parent, &Fields::empty)) return {};
   std::erase_if(members, is_random);
 
-  Point counts = path_.point(Kind::value, parents, partition_by(by_parent, [](const Fields& own) { return own.size(); }));
+  Point counts = path_.point(Kind::value, parents,
+                             partition_by(by_parent, [](const Fields& own) { return own.size(); }));
   counts.amid_noise = true;
   std::vector<Fields> paired;
   for (std::size_t parent = 0; parent < parents.size(); ++parent) {
@@ -40,7 +41,8 @@ std::vector<Fields> FieldWalk::take_random_keys(const Fields& parents, std::vect
 
 void FieldWalk::compare_with_random_keys(const Node& parent, const Fields& members) {
   path_.push({.parent = &parent, .node = members.front().node, .is_random = true});
-  Point keys = path_.point(Kind::value, members, partition_by(members, [](const Field& one) { return one.node->key; }));
+  Point keys = path_.point(Kind::value, members,
+                           partition_by(members, [](const Field& one) { return one.node->key; }));
   keys.topic += " keys";
   if (judge_.varies(keys)) compare_varying(members, keys, &Node::name);
   compare(members);

@@ -28,7 +28,9 @@ DissectOptions blanking(const Probe& probe, const IgnoredBytes& ignored) {
 }
 
 /// True for the wire and for what was decompressed from it, and false for pieces of those joined up.
-bool has_own_bytes(const Source& source) { return source.parent() == nullptr || source.decoded_source() == &source; }
+bool has_own_bytes(const Source& source) {
+  return source.parent() == nullptr || source.decoded_source() == &source;
+}
 
 std::vector<std::string_view> matches_in(const Reply& reply, const std::string& pattern,
                                          const IgnoredBytes& ignored) {
@@ -133,7 +135,8 @@ Unsteady unsteady_at(Site& site, Dissecting& dissecting) {
   std::map<const Source*, std::vector<Span>> in_decoded;
   for (const Marks& part : marks) {
     std::ranges::copy(part.on_wire, std::back_inserter(spans));
-    if (part.decoded != nullptr) std::ranges::copy(part.in_decoded, std::back_inserter(in_decoded[part.decoded]));
+    if (part.decoded != nullptr)
+      std::ranges::copy(part.in_decoded, std::back_inserter(in_decoded[part.decoded]));
   }
   const Source unsteady(reply.whole().bytes(), joined_spans(spans));
   for (const Message& message : reply.messages) {
@@ -142,8 +145,10 @@ Unsteady unsteady_at(Site& site, Dissecting& dissecting) {
   }
   Unsteady found{joined_spans(std::move(spans))};
   for (const auto& source : reply.sources) {
-    if (has_own_bytes(*source) && source->parent() != nullptr && unsteady.touches_ignored(source->locate(source->all())))
-      found.decoded.push_back({std::make_shared<const Bytes>(source->bytes()), joined_spans(in_decoded[source.get()])});
+    if (has_own_bytes(*source) && source->parent() != nullptr &&
+        unsteady.touches_ignored(source->locate(source->all())))
+      found.decoded.push_back(
+          {std::make_shared<const Bytes>(source->bytes()), joined_spans(in_decoded[source.get()])});
   }
   return found;
 }

@@ -84,7 +84,7 @@ bool follows_clocks(const Sampling& sampling, const std::vector<Bytes>& numbers,
 }  // namespace
 
 std::vector<Piece> cut_bytes(const Sampling& sampling, const std::vector<std::string_view>& values,
- const std::vector<Span>& skipped) {
+                             const std::vector<Span>& skipped) {
   const std::size_t shortest = std::ranges::min(values, {}, &std::string_view::size).size();
   const auto size_of = [](std::string_view value) { return value.size(); };
   const bool sizes_vary = std::ranges::any_of(
@@ -105,7 +105,8 @@ std::vector<Piece> find_binary_times(const Sampling& sampling, const std::vector
   const auto time_at = [&](Span span, bool is_big_endian) -> std::optional<Piece> {
     if (span.end > end || !read_time(in_decimal(span.of(values[0]), is_big_endian))) return std::nullopt;
     Piece piece{.spans = {values.size(), {span}}};
-    for (const std::string_view value : values) piece.texts.push_back(in_decimal(span.of(value), is_big_endian));
+    for (const std::string_view value : values)
+      piece.texts.push_back(in_decimal(span.of(value), is_big_endian));
     return follows_clocks(sampling, piece.texts, clocks) ? std::optional(std::move(piece)) : std::nullopt;
   };
   std::vector<Piece> times;

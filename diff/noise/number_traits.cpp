@@ -85,8 +85,8 @@ void ask_numbers(Inquiry& inquiry, const std::vector<Bytes>& texts) {
 }
 
 void ask_times(Inquiry& inquiry, const std::vector<Time>& times, const Circumstances& circumstances) {
-  inquiry.ask_trait(each(times, [](const Time& time) { return time.layout; }),
-                    "a time in several layouts", true);
+  inquiry.ask_trait(each(times, [](const Time& time) { return time.layout; }), "a time in several layouts",
+                    true);
   inquiry.ask_trait(
       each(times,
            [](const Time& time) { return time.zone.empty() ? "with no zone" : "in zone " + time.zone; }),

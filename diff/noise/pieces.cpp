@@ -38,7 +38,8 @@ std::optional<std::size_t> number_end(std::string_view text, std::size_t from) {
 /// Takes the texts apart, token by token.
 class Cutter {
  public:
-  explicit Cutter(const std::vector<std::string_view>& texts) : texts_(texts) {}
+  Cutter(const Sampling& sampling, const std::vector<std::string_view>& texts)
+      : sampling_(sampling), texts_(texts) {}
 
   /// `parts` are a run of tokens of each text.
   void cut(std::vector<Tokens> parts, std::size_t depth) {
@@ -52,7 +53,7 @@ class Cutter {
     if (std::ranges::all_of(parts, &Tokens::empty)) return;
     constexpr std::size_t deepest = 4;
     const auto anchors = depth < deepest && all_have_some() ? anchors_of(parts) : Anchors(parts.size());
-    if (anchors[0].empty()) return add_piece(parts);
+    if (anchors[0].empty()) return cut_off_steady_ends(std::move(parts));
     for (std::size_t gap = 0; gap <= anchors[0].size(); ++gap) {
       std::vector<Tokens> between;
       for (std::size_t text = 0; text < parts.size(); ++text) {
@@ -81,6 +82,43 @@ class Cutter {
  private:
   using Anchors = std::vector<std::vector<std::size_t>>;
 
+  /// Servers that all vary here may each have words of their own around what varies.
+  void cut_off_steady_ends(std::vector<Tokens> parts) {
+    const auto varies = [&](const ServerSamples& server) {
+      return std::ranges::any_of(server.of(parts), [&](Tokens part) {
+        return !std::ranges::equal(part, parts[server.range.begin]);
+      });
+    };
+    if (!std::ranges::all_of(sampling_, varies)) return add_piece(parts);
+    std::vector<Tokens> heads = parts;
+    std::vector<Tokens> tails = parts;
+    for (const ServerSamples& server : sampling_) {
+      const auto own = server.of(parts);
+      const std::size_t fewest = std::ranges::min(own, {}, &Tokens::size).size();
+      std::size_t head = 0;
+      std::size_t tail = 0;
+      while (head < fewest && all_alike(own, [&](Tokens part) { return part[head]; })) ++head;
+      while (head + tail < fewest &&
+             all_alike(own, [&](Tokens part) { return part[part.size() - 1 - tail]; }))
+        ++tail;
+      for (std::size_t text = server.range.begin; text < server.range.end; ++text) {
+        heads[text] = parts[text].first(head);
+        tails[text] = parts[text].last(tail);
+        parts[text] = parts[text].subspan(head, parts[text].size() - head - tail);
+      }
+    }
+    const auto add_end = [&](const std::vector<Tokens>& ends) {
+      if (std::ranges::all_of(ends, &Tokens::empty)) return;
+      add_piece(ends);
+      // Two random tokens may well start with the same dash.
+      pieces.back().is_plain =
+          std::ranges::any_of(pieces.back().texts, [](const Bytes& text) { return text.size() > 2; });
+    };
+    add_end(heads);
+    add_piece(parts);
+    add_end(tails);
+  }
+
   /// Where each part has the tokens that all parts have equally often, if these come in one order. Failing
   /// that, the same for those that each part has once.
   static Anchors anchors_of(const std::vector<Tokens>& parts) {
@@ -107,6 +145,7 @@ class Cutter {
     return Anchors(parts.size());
   }
 
+  const Sampling& sampling_;
   const std::vector<std::string_view>& texts_;
 };
 
@@ -156,7 +195,7 @@ std::vector<Piece> cut_texts(const Sampling& sampling, const std::vector<std::st
     tokens.back().push_back(text.substr(text.size()));
     parts.emplace_back(tokens.back().data(), tokens.back().size() - 1);
   }
-  Cutter cutter(texts);
+  Cutter cutter(sampling, texts);
   if (is_shuffled(sampling, tokens)) {
     cutter.add_piece(parts);
     cutter.pieces[0].is_shuffled = true;
@@ -167,8 +206,10 @@ std::vector<Piece> cut_texts(const Sampling& sampling, const std::vector<std::st
 }
 
 std::vector<Piece> cut_base64(const Sampling& sampling, const Piece& piece) {
-  const Partition values = partition_by(piece.texts, [](const Bytes& text) { return std::string_view(text); });
-  if (std::ranges::none_of(sampling, [&](const ServerSamples& server) { return varies(server, values); })) return {};
+  const Partition values =
+      partition_by(piece.texts, [](const Bytes& text) { return std::string_view(text); });
+  if (std::ranges::none_of(sampling, [&](const ServerSamples& server) { return varies(server, values); }))
+    return {};
   std::vector<Bytes> contents;
   for (const Bytes& digits : piece.texts) {
     auto content = text_in_base64(digits);

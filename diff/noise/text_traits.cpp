@@ -75,7 +75,7 @@ void ask_characters(Inquiry& inquiry, const std::vector<Bytes>& texts, bool from
 void ask_sizes(Inquiry& inquiry, const std::vector<std::size_t>& sizes, std::string_view unit) {
   const auto [least, most] = std::ranges::minmax(sizes);
   inquiry.ask_trait(each(sizes, [&](std::size_t size) { return count_of(size, unit); }), "of varying length",
-                    most - least >= 4 + least / 8);
+                    most - least >= 4 + least / 8 || unit == "byte");
   if (inquiry.has_stored()) return;
   const auto amounts = each(sizes, [](std::size_t size) { return static_cast<double>(size); });
   inquiry.ask([&](const auto& left, const auto& right) { return odds_of_ranges(left, right, amounts, 0); },
@@ -84,8 +84,9 @@ void ask_sizes(Inquiry& inquiry, const std::vector<std::size_t>& sizes, std::str
 
 void ask_signs(Inquiry& inquiry, const std::vector<Bytes>& texts) {
   for (const std::string_view signs : {"+/", "-_", "=", ".", ":", "%", " "}) {
-    inquiry.ask_presence(each(texts, [&](const Bytes& text) { return text.find_first_of(signs) != Bytes::npos ? 1 : 0; }),
-                         fmt::format("'{}'", fmt::join(signs, "' or '")));
+    inquiry.ask_presence(
+        each(texts, [&](const Bytes& text) { return text.find_first_of(signs) != Bytes::npos ? 1 : 0; }),
+        fmt::format("'{}'", fmt::join(signs, "' or '")));
   }
 }
 

@@ -100,7 +100,8 @@ TraitContrast contrast_varying(const VaryingField& field, const Sampling& sampli
 /// Like "00000000" or "abcd1234", which a random source gives less than once in a thousand times.
 bool looks_made_up(std::string_view text) {
   std::size_t regular = 0;
-  for (std::size_t at = 1; at < text.size(); ++at) regular += text[at] == text[at - 1] || text[at] == text[at - 1] + 1 ? 1 : 0;
+  for (std::size_t at = 1; at < text.size(); ++at)
+    regular += text[at] == text[at - 1] || text[at] == text[at - 1] + 1 ? 1 : 0;
   return regular >= 5 && 4 * regular >= 3 * (text.size() - 1);
 }
 
@@ -138,12 +139,15 @@ class Sifter {
     add_traits(contrast_sizes(field_.sampling, sizes, "byte"), tails);
   }
 
-  Sifted sifted() && { return {std::move(difference_).gathered(), std::move(instability_).gathered(), std::move(varying_)}; }
+  Sifted sifted() && {
+    return {std::move(difference_).gathered(), std::move(instability_).gathered(), std::move(varying_)};
+  }
 
  private:
   void judge(const Piece& piece, bool is_text) {
     const Sampling sampling = sampling_for(piece);
-    const Partition values = partition_by(piece.texts, [](const Bytes& text) { return std::string_view(text); });
+    const Partition values =
+        partition_by(piece.texts, [](const Bytes& text) { return std::string_view(text); });
     const auto text_of = [&](std::size_t /*server*/, std::size_t value) {
       const Bytes& text = piece.texts[value];
       return text.empty() ? "nothing" : is_text || field_.is_text ? text : to_hex(text);
@@ -153,14 +157,17 @@ class Sifter {
       return varies(sampling[server], values) ? "varies" : text_of(server, value);
     });
     instability_.add(steadiness.instability, piece.spans, text_of);
-    if (std::ranges::none_of(sampling, [&](const ServerSamples& server) { return varies(server, values); })) return;
+    if (std::ranges::none_of(sampling, [&](const ServerSamples& server) { return varies(server, values); }))
+      return;
     for (std::size_t value = 0; value < varying_.size(); ++value)
       std::ranges::copy(piece.spans[value], std::back_inserter(varying_[value]));
-    if (is_text && !field_.is_binary_id) add_traits(contrast_varying(field_, sampling, piece, values), piece.spans);
+    if (is_text && !field_.is_binary_id)
+      add_traits(contrast_varying(field_, sampling, piece, values), piece.spans);
   }
 
   void add_traits(const TraitContrast& traits, const std::vector<std::vector<Span>>& spans) {
-    difference_.add(traits, spans, [&](std::size_t server, std::size_t /*value*/) { return traits.labels[server]; });
+    difference_.add(traits, spans,
+                    [&](std::size_t server, std::size_t /*value*/) { return traits.labels[server]; });
   }
 
   /// Decides whether a single stored sample counts as a constant. Two servers often tell the same time.

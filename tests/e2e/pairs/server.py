@@ -34,8 +34,12 @@ def http(status, *headers, body=b"", length=True):
 
 
 def gzipped(value, level=6):
-    return http(200, "Content-Type: application/json", "Content-Encoding: gzip",
-                body=gzip.compress(wire(value), level, mtime=0))
+    return http(
+        200,
+        "Content-Type: application/json",
+        "Content-Encoding: gzip",
+        body=gzip.compress(wire(value), level, mtime=0),
+    )
 
 
 def token(digits):

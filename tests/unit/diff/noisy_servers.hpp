@@ -23,7 +23,8 @@ struct World {
   Bytes pick(std::vector<Bytes> choices) { return choices[random() % choices.size()]; }
   long seconds(long ahead = 0) const { return clock.count() / 1000 + ahead; }
   Bytes time(const char* format, long ahead = 0) const {
-    return fmt::format(fmt::runtime(fmt::format("{{:{}}}", format)), fmt::gmtime(std::time_t{seconds(ahead)}));
+    return fmt::format(fmt::runtime(fmt::format("{{:{}}}", format)),
+                       fmt::gmtime(std::time_t{seconds(ahead)}));
   }
   Bytes token(std::size_t size, std::string_view alphabet = "0123456789abcdef") {
     Bytes text(size, ' ');
@@ -39,7 +40,8 @@ struct World {
     return token(8) + "-" + token(4) + "-" + version + token(3) + "-a" + token(3) + "-" + token(12);
   }
   Bytes shuffled(std::vector<Bytes> items, std::string_view separator = ",") {
-    for (std::size_t left = items.size(); left > 1; --left) std::swap(items[left - 1], items[random() % left]);
+    for (std::size_t left = items.size(); left > 1; --left)
+      std::swap(items[left - 1], items[random() % left]);
     return fmt::format("{}", fmt::join(items, separator));
   }
 };
@@ -68,8 +70,8 @@ inline void sample_until_settled(Recording& recording, const std::vector<NoisySe
   drop_needless_clocks(recording);
 }
 
-inline Recording run(const std::vector<NoisyServer>& servers, World& world, const CompareOptions& options = {},
-                     std::size_t probes = 1) {
+inline Recording run(const std::vector<NoisyServer>& servers, World& world,
+                     const CompareOptions& options = {}, std::size_t probes = 1) {
   Recording recording;
   while (recording.probes.size() < probes) add_probe(recording, Replies(servers.size()));
   sample_until_settled(recording, servers, world, options);

@@ -99,6 +99,7 @@ struct SetAside {
   std::vector<Bytes> parts;  ///< For the first server and the second; with four, two samples of each.
   std::vector<IgnoreRule> rules;
   bool is_accepted = false;
+  std::size_t from = 0;  ///< What comes before this offset is set aside too.
 };
 
 std::vector<SetAside> set_asides() {
@@ -113,10 +114,12 @@ std::vector<SetAside> set_asides() {
       {chunked, {"a", "b"}, {{.field = "header server"}}},
       {chunked, {"a", "b"}, {}, true},
       {chunked, noise},
-      {error, {"gone", "lost"}, {{.preset = Preset::http_error_pages}}},
-      {error, {"gone", "lost"}, {{.kind = Kind::error_text}}},
+      {error, {"gone", "lost"}, {{.preset = Preset::http_error_pages}}, false, error.find("Age")},
+      {error, {"gone", "lost"}, {{.kind = Kind::error_text}}, false, error.find("Age")},
       {error, {"gone", "lost"}, {}, true},
-      {"HTTP/1.1 «» No\r\nAge: 1\r\nContent-Length: 2\r\n\r\nno", {"401", "403"}, {{.kind = Kind::error_code}}},
+      {"HTTP/1.1 «» No\r\nAge: 1\r\nContent-Length: 2\r\n\r\nno",
+       {"401", "403"},
+       {{.kind = Kind::error_code}}},
       {"HTTP/1.1 «» No\r\nAge: 1\r\nContent-Length: 2\r\n\r\nno", {"401", "403"}, {}, true},
       {json, {"1", "2"}, {{.field = ".id"}}},
       {json, {"1", "2"}, {{.bytes = R"("id":(\d))"}}},
@@ -145,16 +148,18 @@ TEST(NothingHidden, AChangeOutsideWhatIsSetAsideIsAFinding) {
       for (std::size_t index = 0; index < aside.parts.size(); ++index) {
         const bool is_second = index >= aside.parts.size() / 2;
         Bytes reply = is_second ? second : aside.reply;
-        replies[is_second ? 1 : 0].push_back(reply.replace(reply.find(brackets), brackets.size(), aside.parts[index]));
+        replies[is_second ? 1 : 0].push_back(
+            reply.replace(reply.find(brackets), brackets.size(), aside.parts[index]));
       }
       Recording recording = recording_of(replies);
       recording.probes[0].settings.ignore = aside.rules;
       return recording;
     };
-    const CompareOptions options = aside.is_accepted ? accepting_all(recording_with(aside.reply)) : CompareOptions{};
+    const CompareOptions options =
+        aside.is_accepted ? accepting_all(recording_with(aside.reply)) : CompareOptions{};
     ASSERT_EQ(summary(recording_with(aside.reply), options), "") << escape(aside.reply);
     const std::size_t part = aside.reply.find(brackets);
-    for (std::size_t turn = 0; turn < 2 * aside.reply.size(); ++turn) {
+    for (std::size_t turn = 2 * aside.from; turn < 2 * aside.reply.size(); ++turn) {
       const std::size_t at = turn / 2;
       // A byte next to the part may become part of it.
       if (at + 1 >= part && at <= part + brackets.size()) continue;

@@ -15,7 +15,9 @@ Entry at(std::size_t step, Bytes bytes, std::optional<Duration> after = {}, Endi
 }
 
 Recording recording_with(std::vector<Step> steps, std::vector<Entry> first, std::vector<Entry> second) {
-  return {{"a", "b"}, {{.name = "p", .steps = std::move(steps)}}, {{{{{std::move(first)}}}, {{{std::move(second)}}}}}};
+  return {{"a", "b"},
+          {{.name = "p", .steps = std::move(steps)}},
+          {{{{{std::move(first)}}}, {{{std::move(second)}}}}}};
 }
 
 TEST(Timing, TimersMustBeASecondAndAQuarterApart) {
@@ -31,15 +33,17 @@ TEST(Timing, TimersMustBeASecondAndAQuarterApart) {
 }
 
 TEST(Timing, AnEndingInALaterWaitIsCountedFromTheFirst) {
-  const Recording recording = recording_with({line("hi"), wait(10s), wait(100s)}, {at(0, "OK\n"), at(1, "", 5s, Ending::fin)},
-                                             {at(0, "OK\n"), at(2, "", 65s, Ending::fin)});
+  const Recording recording =
+      recording_with({line("hi"), wait(10s), wait(100s)}, {at(0, "OK\n"), at(1, "", 5s, Ending::fin)},
+                     {at(0, "OK\n"), at(2, "", 65s, Ending::fin)});
   ASSERT_EQ(summary(recording), "timing a|b");
   EXPECT_EQ(compare(recording).findings[0].occurrences[0].groups[1].label, "closes after 75 s");
 }
 
 TEST(Timing, AReplyThatATimerDelaysIsAtMostTiming) {
   const auto delayed = [](const Bytes& late, std::optional<Duration> after) {
-    return recording_with({line("one"), line("two")}, {at(0, "one\n"), at(1, "two\n")}, {at(0, ""), at(1, late, after)});
+    return recording_with({line("one"), line("two")}, {at(0, "one\n"), at(1, "two\n")},
+                          {at(0, ""), at(1, late, after)});
   };
   EXPECT_EQ(summary(delayed("one\ntwo\n", 0s)), "");
   EXPECT_EQ(summary(delayed("one\ntwo\n", 4s)), "timing a|b");
@@ -48,7 +52,8 @@ TEST(Timing, AReplyThatATimerDelaysIsAtMostTiming) {
 }
 
 TEST(Timing, AReplyThatWaitsForTheNextRequestIsAReplyFinding) {
-  EXPECT_EQ(summary(recording_with({line("one"), line("two")}, {at(0, "one\n"), at(1, "two\n")}, {at(0, ""), at(1, "one\ntwo\n")})),
+  EXPECT_EQ(summary(recording_with({line("one"), line("two")}, {at(0, "one\n"), at(1, "two\n")},
+                                   {at(0, ""), at(1, "one\ntwo\n")})),
             "reply a|b, reply a|b");
 }
 
@@ -68,7 +73,8 @@ TEST(Silence, AnEndingIsAnAnswer) {
 TEST(Silence, AReplyThatTheProtocolOwesMustComeFromSomeServer) {
   const Step get{.parts = {{Part::Form::send, "GET / HTTP/1.1\r\nHost: t\r\n\r\n"}}};
   const Bytes ok = http("200 OK", "", "");
-  EXPECT_EQ(summary(recording_with({get, get}, {at(0, ok), at(1, "")}, {at(0, ok), at(1, "")})), "silence ab");
+  EXPECT_EQ(summary(recording_with({get, get}, {at(0, ok), at(1, "")}, {at(0, ok), at(1, "")})),
+            "silence ab");
   EXPECT_EQ(summary(recording_with({get, get}, {at(0, ok), at(1, "")}, {at(0, ok), at(1, ok)})), "reply a|b");
 }
 
