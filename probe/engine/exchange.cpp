@@ -119,7 +119,7 @@ MaybeDoubt Exchange::check_far_ends() {
     if (far.inode != 0) instance_.trust_socket(far.inode);
     if (!far.delivered && !far.refuses_more) return Doubt{"what we sent had not reached it"};
     if (far.gone && connection.is_reading()) return Doubt{"the end of a connection was on its way"};
-    if (!far.flushed && !(far.stalled && !connection.is_reading())) {
+    if (!far.flushed && !(far.stalled && !connection.is_reading() && instance_.can_stall())) {
       return Doubt{"the kernel held bytes that it had written"};
     }
   }

@@ -59,6 +59,8 @@ class Instance {
   void begin_probe();
   /// For `look_at_links`.
   bool may_have_touched(std::uint64_t inode) const { return descriptors_->may_have_touched(inode); }
+  /// Whether a connection that we do not read from is known to stay as it is.
+  bool can_stall() const { return clock_ != nullptr && !clock_->limits_stalls(); }
   void follow_every_call();
   void trust_socket(std::uint64_t inode) { descriptors_->trust_socket(inode); }
 

@@ -38,15 +38,17 @@ Duration patience(Exchange& exchange, const Recorder& recorder, Duration timeout
 
 }  // namespace
 
-void await_owed_answers(Exchange& exchange, Recorder& recorder, Duration timeout) {
+bool await_owed_answers(Exchange& exchange, Recorder& recorder, Duration timeout) {
   const auto owes = [&](std::size_t index) { return recorder.owed(index).count() > 0; };
   recorder.expect_late_answers();
-  for (State end = State::quiet; end == State::quiet;) {
+  State end = State::quiet;
+  while (end == State::quiet) {
     const Duration left = patience(exchange, recorder, timeout);
-    if (left == Duration{}) return;
+    if (left == Duration{}) break;
     end = listen_to(exchange, owes, exchange.now() + left, [&] { return exchange.has_arrivals(); });
     recorder.note_answers();
   }
+  return end != State::endless;
 }
 
 void await_rest_of_reply(Exchange& exchange, Recorder& recorder, const Settings& settings,

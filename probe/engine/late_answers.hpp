@@ -7,8 +7,8 @@
 
 namespace wireprobe {
 
-/// For each connection whose requests have had no answer.
-void await_owed_answers(Exchange& exchange, Recorder& recorder, Duration timeout);
+/// For each connection whose requests have had no answer. False if one then never stopped.
+bool await_owed_answers(Exchange& exchange, Recorder& recorder, Duration timeout);
 
 /// For the connection to which the last step wrote `request`. A reply that is still unfinished after the
 /// timeout, such as a stream of events, stays as it was.

@@ -87,7 +87,7 @@ class Replay {
     } else if (!instance_.has_clock()) {
       ++result_.hurried_steps;
     }
-    if (index + 1 == probe_.steps.size() && !own.timeout) listen_on(step);
+    if (index + 1 == probe_.steps.size() && !own.timeout) listen_on(step, own);
     own.unmet = client_.finish(index, recorder_.heard(step));
     recorder_.record(own);
   }
@@ -154,9 +154,9 @@ class Replay {
     if (step.then) own.act(*step.then);
   }
 
-  void listen_on(const Step& last) {
-    await_owed_answers(exchange_, recorder_, probe_.settings.timeout);
-    if (last.action == Action::send && wants_answer(last)) {
+  void listen_on(const Step& last, Entry& entry) {
+    entry.timeout = !await_owed_answers(exchange_, recorder_, probe_.settings.timeout);
+    if (!entry.timeout && last.action == Action::send && wants_answer(last)) {
       await_rest_of_reply(exchange_, recorder_, probe_.settings, recorder_.index_of(last.conn), last_sent_);
     }
   }

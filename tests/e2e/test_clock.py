@@ -35,6 +35,7 @@ READINGS = {
     "time": "libc.time(None)",
     "gettimeofday": "(lambda t: (libc.gettimeofday(t, None), t[0] + t[1] / 1e6)[1])((long * 2)())",
     "raw": "(lambda t: (libc.syscall(228, 0, t), t[0])[1])((long * 2)())",
+    "times": "os.times().elapsed",
     "child": "int(os.popen('date +%s').read())",
 }
 
@@ -86,8 +87,10 @@ def test_a_sanitizer_build_can_check_for_leaks_as_it_exits(wireprobe, threads):
       getchar(), sleep(3000), puts("woke");
     }"""
     servers = compile_c(wireprobe, source, "-fsanitize=address", f"-DTHREADS={threads}")
-    result = play(wireprobe, {"send": "x"}, {"wait": "1h"}, servers=servers)
-    assert (result.replies("a")[-1], result.entries("a")[-1]["status"]) == (b"woke\n", 0)
+    result = play(wireprobe, {"send": "x"}, {"wait": "1h"}, servers=servers, probes=10)
+    for probe in range(10):
+        assert (result.replies("a", probe)[-1], result.entries("a", probe)[-1]["status"]) == (b"woke\n", 0)
+    assert "waited for in 0 of" in result.err
 
 
 def test_a_wait_that_a_signal_cuts_short_reports_the_time_left(wireprobe):
@@ -123,6 +126,20 @@ def test_a_timerfd_keeps_its_ticks_and_follows_its_descriptor(wireprobe, prefix)
     read = "say(b'%d %d %d' % (os.read(timer, 8)[0], t[0], round(t[2], -1)))"
     replies = skipped(wireprobe, f"{arm}; {move}", {"wait": "548s"}, f"{left}; {read}", prefix=prefix)
     assert replies == [b"5 100 50"]
+
+
+def test_a_read_that_waits_for_all_its_bytes_is_not_cut_short(wireprobe):
+    limit = "a, b = socket.socketpair(); a.setsockopt(1, socket.SO_RCVTIMEO, bytes((long * 2)(5, 0)))"
+    feed = "b.send(b'1'); threading.Timer(0.1, b.send, [b'2']).start()"
+    result = play(wireprobe, f"{LIBC}; {limit}; {feed}; say(a.recv(2, socket.MSG_WAITALL))")
+    assert result.replies("a") == [b"12"]
+
+
+@pytest.mark.parametrize("write", ["os.write(w, data)", "os.writev(w, [data])"])
+def test_an_ignored_signal_does_not_cut_a_write_short(wireprobe, write):
+    ping = "threading.Timer(0.05, signal.pthread_kill, [threading.get_ident(), signal.SIGWINCH]).start()"
+    drain = "r, w = os.pipe(); data = bytes(99_999); threading.Timer(0.1, os.read, [r, 99_999]).start()"
+    assert play(wireprobe, f"{LIBC}; {ping}; {drain}; say(b'%d' % {write})").replies("a") == [b"99999"]
 
 
 def test_an_alarm_with_no_handler_ends_the_server_on_time(wireprobe):

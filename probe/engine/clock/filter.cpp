@@ -1,6 +1,8 @@
 #include "probe/engine/clock/filter.hpp"
 
 #include <linux/futex.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sched.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -48,13 +50,16 @@ void add_timed_waits(Rules& rules) {
     rules.push_back(
         {SYS_setsockopt, {{.argument = 1, .value = SOL_SOCKET}, {.argument = 2, .value = option}}});
   }
+  rules.push_back(
+      {SYS_setsockopt, {{.argument = 1, .value = IPPROTO_TCP}, {.argument = 2, .value = TCP_USER_TIMEOUT}}});
 }
 
 void add_clocks_and_timers(Rules& rules) {
   rules.push_back({SYS_clock_gettime, {{.argument = 2, .value = stub_marker, .equal = false}}});
-  for (const long number : std::initializer_list<long>{
-           SYS_gettimeofday, old_call::time, old_call::alarm, SYS_setitimer, SYS_getitimer, SYS_timer_settime,
-           SYS_timer_gettime, SYS_timer_delete, SYS_timerfd_settime, SYS_timerfd_gettime}) {
+  for (const long number :
+       std::initializer_list<long>{SYS_gettimeofday, SYS_times, old_call::time, old_call::alarm,
+                                   SYS_setitimer, SYS_getitimer, SYS_timer_settime, SYS_timer_gettime,
+                                   SYS_timer_delete, SYS_timerfd_settime, SYS_timerfd_gettime}) {
     rules.push_back({number});
   }
 }

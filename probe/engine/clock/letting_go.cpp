@@ -11,7 +11,7 @@ void begin_to_let_go(TracedServer& server, const Tracee& tracee) {
       throw Untraceable{{"it traces its own threads, as LeakSanitizer does, while one has a timeout"}};
     }
   }
-  server.processes.at(tracee.process).is_being_let_go = true;
+  server.has_let_go = server.processes.at(tracee.process).is_being_let_go = true;
   for (const auto& [id, thread] : server.threads) {
     if (thread.process == tracee.process && id != tracee.id) ::ptrace(PTRACE_INTERRUPT, id, nullptr, nullptr);
   }

@@ -19,4 +19,9 @@ void answer_reading(Tracee& tracee, const ServerTime& time) {
   if (call.number == old_call::time && put(0, now.tv_sec)) tracee.answer(now.tv_sec);
 }
 
+void adjust_ticks(Tracee& tracee, const ServerTime& time) {
+  const Nanos tick = Nanos{std::chrono::seconds{1}} / ::sysconf(_SC_CLK_TCK);
+  if (tracee.result() >= 0) tracee.set_result(tracee.result() + time.offset() / tick);
+}
+
 }  // namespace wireprobe

@@ -150,9 +150,9 @@ std::optional<Nanos> SkippingClock::socket_timeout(pid_t process, int number, in
   return server_.socket_timeouts.of(process, number, option, diag);
 }
 
-std::uint64_t SkippingClock::births_and_deaths() const {
+std::optional<std::uint64_t> SkippingClock::births_and_deaths() const {
   const std::lock_guard lock{mutex_};
-  return server_.births_and_deaths;
+  return server_.has_let_go ? std::nullopt : std::optional{server_.births_and_deaths};
 }
 
 void SkippingClock::follow_every_call() {
@@ -173,6 +173,11 @@ bool SkippingClock::begin_to_follow(pid_t thread, bool may_wake) {
 Touched SkippingClock::touched() const {
   const std::lock_guard lock{mutex_};
   return server_.touched;
+}
+
+bool SkippingClock::limits_stalls() const {
+  const std::lock_guard lock{mutex_};
+  return server_.socket_timeouts.limits_stalls();
 }
 
 bool SkippingClock::has_called_outside() const {

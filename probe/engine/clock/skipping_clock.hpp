@@ -45,10 +45,11 @@ class SkippingClock : public TreeTracer {
   enum class Standing { untraced, traced, in_timed_wait, stopped_by_signal };
   Standing standing_of(pid_t thread) const;
   bool is_about_to_handle(pid_t thread, char state) const override;
-  std::uint64_t births_and_deaths() const override;
+  std::optional<std::uint64_t> births_and_deaths() const override;
   /// Takes over the timeout of a read in which a thread sleeps.
   void adopt_wait(pid_t thread, const Call& call, Nanos timeout);
   std::optional<Nanos> socket_timeout(pid_t process, int number, int option, SockDiag& diag) const;
+  bool limits_stalls() const;
 
   /// For the rest of the probe, stops the server at every call, so that touched() can be less than all.
   void follow_every_call();

@@ -14,6 +14,10 @@ std::optional<Nanos> ask_socket_timeout(pid_t process, int number, int option) {
 
 void SocketTimeouts::note(Tracee& tracee) {
   const Call call = tracee.call();
+  if (call.as_int(1) != SOL_SOCKET) {
+    limits_stalls_ = true;
+    return;
+  }
   const auto limit = tracee.read<timeval>(call.arguments[3]);
   if (!limit || !is_valid(*limit)) return;
   by_option_and_inode_[{call.as_int(2), inode_of(tracee.id, call.as_int(0))}] = length_of(*limit);

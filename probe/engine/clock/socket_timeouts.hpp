@@ -14,13 +14,17 @@ std::optional<Nanos> ask_socket_timeout(pid_t process, int number, int option);
 /// The timeouts that a server has set on sockets, which the arguments of its reads and writes do not show.
 class SocketTimeouts {
  public:
-  /// For a thread that enters setsockopt with one of the two options.
+  /// For a thread that enters setsockopt with SO_RCVTIMEO, SO_SNDTIMEO or TCP_USER_TIMEOUT.
   void note(Tracee& tracee);
 
   /// Like ask_socket_timeout(), but it seldom has to ask.
   std::optional<Nanos> of(pid_t process, int number, int option, SockDiag& diag) const;
 
+  /// Whether the kernel may drop a connection whose peer has stopped reading.
+  bool limits_stalls() const { return limits_stalls_; }
+
  private:
+  bool limits_stalls_ = false;
   std::map<std::pair<int, std::uint64_t>, Nanos> by_option_and_inode_;
 };
 

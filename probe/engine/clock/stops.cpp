@@ -81,6 +81,9 @@ class Handling {
       case SYS_clock_gettime:
       case SYS_gettimeofday:
       case old_call::time: return answer_reading(tracee_, server_.time);
+      case SYS_times:
+        thread_.on_return = [&time = server_.time](Tracee& leaving) { adjust_ticks(leaving, time); };
+        return;
       case old_call::alarm:
       case SYS_setitimer:
       case SYS_getitimer:
@@ -140,6 +143,9 @@ class Handling {
       on_nudge();
     } else if (thread_.wait && has_handler(tracee_.id, signal)) {
       thread_.wait.reset();
+    }
+    if (was_cut_short(tracee_) && !has_handler(tracee_.id, signal)) {
+      throw Untraceable{{"tracing it made a signal interrupt one of its writes or reads"}};
     }
   }
 

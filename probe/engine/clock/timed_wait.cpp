@@ -1,6 +1,7 @@
 #include "probe/engine/clock/timed_wait.hpp"
 
 #include <linux/futex.h>
+#include <sys/socket.h>
 
 #include <algorithm>
 
@@ -78,6 +79,24 @@ void TimedWait::write_time_left(Tracee& tracee, Nanos left) const {
   if (address == 0) return;
   call_.number == old_call::select ? tracee.write(address, to_timeval(left))
                                    : tracee.write(address, to_timespec(left));
+}
+
+bool was_cut_short(Tracee& tracee) {
+  const Call call = tracee.call();
+  const WaitingCall* wait = as_wait(call);
+  if (wait == nullptr || !wait->can_be_cut_short(call) || tracee.result() <= 0) return false;
+  const auto moved = static_cast<std::uint64_t>(tracee.result());
+  if (call.number == SYS_sendfile) return moved < call.arguments[3];
+  if (call.number != SYS_writev && call.number != SYS_sendmsg && call.number != SYS_recvmsg)
+    return moved < call.arguments[2];
+  const auto message = call.number == SYS_writev ? std::nullopt : tracee.read<msghdr>(call.arguments[1]);
+  const std::uint64_t pieces =
+      message ? reinterpret_cast<std::uint64_t>(message->msg_iov) : call.arguments[1];
+  std::uint64_t wanted = 0;
+  for (std::size_t index = 0; index < (message ? message->msg_iovlen : call.arguments[2]); ++index) {
+    wanted += tracee.read<iovec>(pieces + index * sizeof(iovec)).value_or(iovec{}).iov_len;
+  }
+  return moved < wanted;
 }
 
 void hide_interruption(Tracee& tracee) {

@@ -39,4 +39,8 @@ class TimedWait {
 /// its wait must begin again unless a handler runs.
 void hide_interruption(Tracee& tracee);
 
+/// For the same thread: whether it is leaving a write or a read with only some of the bytes that it waited
+/// for.
+bool was_cut_short(Tracee& tracee);
+
 }  // namespace wireprobe

@@ -43,6 +43,7 @@ struct TracedServer {
   Contacts contacts;
   MaybeDoubt untraceable;
   std::uint64_t births_and_deaths = 0;  ///< Changes when a thread comes, goes or runs another program.
+  bool has_let_go = false;              ///< Of a process: see letting_go.hpp.
   bool follows_every_call = false;
   Touched touched;  ///< Since the last skip.
 

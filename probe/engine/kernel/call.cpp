@@ -1,6 +1,7 @@
 #include "probe/engine/kernel/call.hpp"
 
 #include <linux/futex.h>
+#include <sys/socket.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -28,6 +29,7 @@ constexpr WaitingCall table[] = {
     {SYS_readv, Form::receive, 0, -EAGAIN},
     {SYS_recvfrom, Form::receive, 0, -EAGAIN},
     {SYS_recvmsg, Form::receive, 0, -EAGAIN},
+    {SYS_recvmmsg, Form::receive, 0, -EAGAIN},
     {SYS_accept, Form::receive, 0, -EAGAIN},
     {SYS_accept4, Form::receive, 0, -EAGAIN},
     {SYS_write, Form::send},
@@ -53,6 +55,12 @@ Call Call::parse(const std::string& line) {
 bool WaitingCall::has_timeout(const Call& call) const {
   if (form == Form::milliseconds) return call.as_int(argument) >= 0;
   return (form == Form::timespec || form == Form::timeval) && call.arguments[argument] != 0;
+}
+
+bool WaitingCall::can_be_cut_short(const Call& call) const {
+  if (number == SYS_recvmmsg) return (call.as_int(3) & MSG_WAITFORONE) == 0;
+  const int flags = number == SYS_recvfrom ? call.as_int(3) : number == SYS_recvmsg ? call.as_int(2) : 0;
+  return form == Form::send || (flags & MSG_WAITALL) != 0;
 }
 
 std::span<const WaitingCall> waiting_calls() { return table; }

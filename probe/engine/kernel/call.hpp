@@ -42,6 +42,8 @@ struct WaitingCall {
   int timed_out = 0;  ///< What the call returns then.
 
   bool has_timeout(const Call& call) const;
+  /// Whether it waits to move all its bytes, so that a signal makes it return with only some.
+  bool can_be_cut_short(const Call& call) const;
 };
 
 std::span<const WaitingCall> waiting_calls();

@@ -95,7 +95,7 @@ MaybeDoubt Tree::check_state(Process& process, Thread& thread, std::vector<pid_t
 }
 
 MaybeDoubt Tree::verify(bool& grew) {
-  const auto count = tracer_ != nullptr ? std::optional{tracer_->births_and_deaths()} : std::nullopt;
+  const auto count = tracer_ != nullptr ? tracer_->births_and_deaths() : std::nullopt;
   const bool may_have_grown = !count || count != complete_at_;
   MaybeDoubt lasting;
   std::vector<pid_t> children;

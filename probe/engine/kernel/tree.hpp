@@ -44,8 +44,8 @@ class TreeTracer {
   virtual ~TreeTracer() = default;
   /// Whether a thread in this state, 't' or 'Z', is only waiting for its tracer.
   virtual bool is_about_to_handle(pid_t thread, char state) const = 0;
-  /// While this stays the same, the tree has the same threads.
-  virtual std::uint64_t births_and_deaths() const = 0;
+  /// While this stays the same, the tree has the same threads. Empty if some are not traced.
+  virtual std::optional<std::uint64_t> births_and_deaths() const = 0;
 };
 
 /// All descendants of a keeper.

@@ -105,13 +105,14 @@ FarEnd SocketLink::far_end(SockDiag& diag) {
       end->established && !sent_reset_ && end->received == bytes_sent() + (sent_fin_ ? 1 : 0);
   const auto near = !delivered && end->unread > 0 ? diag.tcp_end(local_, remote_) : std::nullopt;
   // With TCP_DEFER_ACCEPT there is nothing to accept until we send.
-  return {.accepted = end->inode != 0 || end->closing || !end->established,
-          .delivered = delivered,
-          .consumed = delivered && end->unread == 0,
-          .flushed = end->unacknowledged == 0,
-          .stalled = end->stalled,
-          .refuses_more = near && near->stalled,
-          .inode = end->inode};
+  return {
+      .accepted = end->inode != 0 || end->closing || !end->established,
+      .delivered = delivered,
+      .consumed = delivered && end->unread == 0,
+      .flushed = end->unacknowledged == 0,
+      .stalled = end->stalled && end->inode != 0,  // The kernel gives up on a socket that has been closed.
+      .refuses_more = near && near->stalled,
+      .inode = end->inode};
 }
 
 std::unique_ptr<Link> make_socket_link(Reactor& reactor, std::vector<Address> addresses) {

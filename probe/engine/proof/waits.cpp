@@ -11,21 +11,20 @@ using Standing = SkippingClock::Standing;
 Doubt pending_timeout() { return {"a thread sleeps with a timeout that cannot be skipped"}; }
 
 /// For a thread that sleeps in a read or a write.
-MaybeDoubt check_transfer(pid_t thread, pid_t process, const Call& call, Form form, SkippingClock* clock,
-                          SockDiag& diag) {
+MaybeDoubt check_transfer(pid_t thread, pid_t process, const Call& call, const WaitingCall& wait,
+                          SkippingClock* clock, SockDiag& diag) {
   const int number = call.as_int(0);
   const auto status = descriptor_status(thread, number);
   // A call that sleeps on a file, as over a network, ends by itself. Other kinds are judged as descriptors.
   if (!status || S_ISREG(status->st_mode)) return Doubt{"a thread waits for a file"};
   if (!S_ISSOCK(status->st_mode)) return std::nullopt;
-  const int option = form == Form::receive ? SO_RCVTIMEO : SO_SNDTIMEO;
+  const int option = wait.form == Form::receive ? SO_RCVTIMEO : SO_SNDTIMEO;
   const auto timeout = clock != nullptr ? clock->socket_timeout(process, number, option, diag)
                                         : ask_socket_timeout(process, number, option);
   if (!timeout)
     return Doubt{"a thread waits on a socket that may have a timeout", "Allow the call pidfd_getfd"};
   if (*timeout == Nanos{}) return std::nullopt;
-  // To interrupt a write would cut it short.
-  if (clock == nullptr || form == Form::send) return pending_timeout();
+  if (clock == nullptr || wait.can_be_cut_short(call)) return pending_timeout();
   clock->adopt_wait(thread, call, *timeout);
   return still_running();
 }
@@ -44,9 +43,10 @@ MaybeDoubt check_wait(pid_t process, Thread& thread, SkippingClock* clock, SockD
   const WaitingCall* wait = as_wait(call);
   if (wait == nullptr)
     return Doubt{"a thread is in system call " + std::to_string(call.number) + ", which may return"};
-  if (clock != nullptr && clock->begin_to_follow(thread.id, wait->form != Form::send)) return still_running();
+  if (clock != nullptr && clock->begin_to_follow(thread.id, !wait->can_be_cut_short(call)))
+    return still_running();
   if (wait->form == Form::receive || wait->form == Form::send) {
-    return check_transfer(thread.id, process, call, wait->form, clock, diag);
+    return check_transfer(thread.id, process, call, *wait, clock, diag);
   }
   return wait->has_timeout(call) ? pending_timeout() : MaybeDoubt{};
 }
