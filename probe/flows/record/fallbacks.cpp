@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Each takes a replay of all the traffic.
-constexpr std::size_t most_single_trials = 16;
+constexpr std::size_t most_trials = 64;
 constexpr std::size_t most_entries = 20'000;
 constexpr std::size_t largest_file = std::size_t{1} << 20;
 
@@ -81,18 +81,24 @@ Rehearsed play_whole(const Composer& composer, const Rehearsal& rehearsal) {
 Values find_stand_ins(const Composer& composer, const Rehearsal& rehearsal, const Rehearsed& baseline,
                       const std::vector<std::size_t>& candidates) {
   Values all;
-  std::vector<Values> singles;
-  for (const std::size_t index : candidates) {
-    const Secret& secret = composer.secrets()[index];
-    all.emplace(secret.name, stand_in_for(secret));
-    if (singles.size() < most_single_trials) singles.push_back({{secret.name, all[secret.name]}});
-  }
-  if (all.empty() || goes_as_well(play_whole(composer, rehearsal, {all}).front(), baseline)) return all;
+  for (const std::size_t index : candidates)
+    all.emplace(composer.secrets()[index].name, stand_in_for(composer.secrets()[index]));
+  // A set that fails is halved, so that a few real passwords among many are soon found.
   Values working;
-  const std::vector<Rehearsed> results =
-      all.size() > 1 ? play_whole(composer, rehearsal, singles) : std::vector<Rehearsed>{};
-  for (std::size_t index = 0; index < results.size(); ++index) {
-    if (goes_as_well(results[index], baseline)) working.merge(singles[index]);
+  std::vector<Values> sets(all.empty() ? 0 : 1, all);
+  for (std::size_t trials = sets.size(); !sets.empty() && trials <= most_trials; trials += sets.size()) {
+    const std::vector<Rehearsed> results = play_whole(composer, rehearsal, sets);
+    std::vector<Values> halves;
+    for (std::size_t index = 0; index < sets.size(); ++index) {
+      Values& set = sets[index];
+      const auto middle = std::next(set.begin(), std::ssize(set) / 2);
+      if (goes_as_well(results[index], baseline)) {
+        working.merge(set);
+      } else if (set.size() > 1) {
+        halves.insert(halves.end(), {Values{set.begin(), middle}, Values{middle, set.end()}});
+      }
+    }
+    sets = std::move(halves);
   }
   return working;
 }

@@ -14,7 +14,6 @@
 namespace wireprobe::recorder {
 namespace {
 
-/// A shorter value, such as the id 1, is equal to many others by chance.
 constexpr std::size_t shortest_distinct = 4;
 /// How far back a short id is looked for among its equals.
 constexpr std::size_t most_candidates = 200;
@@ -30,6 +29,13 @@ bool looks_random(std::string_view value) {
       ++changes;
   }
   return value.size() >= shortest && changes >= 3;
+}
+
+/// A value that is equal to many others by chance, such as the id 1 or the amount 1000.
+bool is_common(std::string_view value) {
+  constexpr std::size_t longest_count = 6;
+  return value.size() < shortest_distinct ||
+         (value.size() <= longest_count && std::ranges::all_of(value, is_digit));
 }
 
 /// The ids of packets and of calls: each side counts its own, and the other side repeats one in its answer.
@@ -87,8 +93,8 @@ class Follower {
       if (unanswered_.erase(key) == 0) owed_.insert_or_assign(key, Offer{seen});
       return;
     }
-    const bool is_short = seen.value.size() < shortest_distinct;
-    const bool is_offered = is_short ? names_a_handle(seen.label()) : !clients_own_.contains(seen.value);
+    const bool is_new = seen.value.size() >= shortest_distinct && !clients_own_.contains(seen.value);
+    const bool is_offered = is_new || (is_common(seen.value) && names_a_handle(seen.label()));
     if (is_offered && !asked_.contains(seen.value)) offers_[seen.value].push_back({seen});
   }
 
@@ -102,14 +108,20 @@ class Follower {
       return false;
     }
     const auto offers = offers_.find(seen.value);
-    const bool is_short = seen.value.size() < shortest_distinct;
-    Offer* offer = offers == offers_.end() ? nullptr
-                   : is_short              ? fitting_offer(offers->second, seen)
-                                           : first_offer(offers->second, seen);
-    if (!is_short || names_a_thing(seen)) asked_.insert(seen.value);
+    Offer* offer = offers == offers_.end() ? nullptr : offer_for(offers->second, seen);
+    if (!is_common(seen.value) || names_a_thing(seen)) asked_.insert(seen.value);
     if (offer != nullptr && use(*offer, seen)) return true;
     clients_own_.insert(seen.value);
     return false;
+  }
+
+  Offer* offer_for(std::vector<Offer>& offers, const Sighting& sent) const {
+    if (!is_common(sent.value)) return first_offer(offers, sent);
+    if (Offer* fitting = fitting_offer(offers, sent)) return fitting;
+    if (sent.value.size() < shortest_distinct || clients_own_.contains(sent.value)) return nullptr;
+    // An amount that happens to equal an id is not that id.
+    Offer* first = first_offer(offers, sent);
+    return first != nullptr && names_a_handle(first->seen.label()) && !names_a_thing(sent) ? nullptr : first;
   }
 
   /// The first in this session, which spares it another session as its prelude; else the very first.

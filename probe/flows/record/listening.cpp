@@ -77,7 +77,6 @@ void run_client(Engine& engine, const Server& served, const Endpoint& endpoint, 
   // Should the proxy fail, it goes first, so that the client does not wait for it.
   std::future<CommandResult> result;
   const std::unique_ptr<Proxy> proxy = make_proxy(served, endpoint, traffic, options.port.value_or(0));
-  traffic.places = endpoint.places;
   traffic.port = std::to_string(proxy->port());
   Exit exit;
   if (options.client.empty() && options.port) {

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
-#include "probe/model/ascii.hpp"
 #include "probe/model/regex.hpp"
 #include "probe/model/text.hpp"
 #include "probe/protocol/field_names.hpp"
@@ -27,15 +27,18 @@ struct Topic {
 };
 
 void add_words(Words& words, std::string_view text) {
-  static const Regex word{"([A-Za-z][A-Za-z0-9]{0,15})[A-Za-z0-9]*"};
+  static const Regex word{"0x[0-9a-f]+|([A-Za-z][A-Za-z0-9]{0,15})[A-Za-z0-9]*"};
   text = text.substr(0, most_read);
   for (auto match = word.search(text); match; match = word.search(text, match->whole.end)) {
     std::string lower = to_lower(match->group.of(text));
-    if (std::ranges::count(words, lower) == 0) words.push_back(std::move(lower));
+    if (!lower.empty() && std::ranges::count(words, lower) == 0) words.push_back(std::move(lower));
   }
 }
 
-Topic topic_of(const Message& request, const Stencil& stencil, std::string_view sent, const Message* reply) {
+Topic topic_of(const Composer& composer, const History::StepView& view, const Message* reply) {
+  const Message& request = view.requests.front();
+  const Stencil& stencil = composer.stencil(view.conversation);
+  const std::string_view sent = composer.history().sent(view.conversation);
   const std::vector<const Blank*> blanks = stencil.blanks_in(request.root.extent);
   const auto without_blanks = [&](Bytes text) {
     for (const Blank* blank : blanks) {
@@ -62,7 +65,12 @@ Topic topic_of(const Message& request, const Stencil& stencil, std::string_view 
     const bool touches_blank = std::ranges::any_of(blanks, [&](const Blank* blank) {
       return blank->span.begin < wire.end && wire.begin < blank->span.end;
     });
-    if (!touches_blank) add_words(values, decoded(node));
+    // HTTP/2 can repeat a header by its number, far from the blank.
+    const Bytes text = decoded(node);
+    const bool holds_secret = std::ranges::any_of(
+        composer.secrets(), [&](const Secret& secret) { return !places_of(secret.value, text).empty(); });
+    if (!touches_blank && !holds_secret)
+      add_words(values, node.meaning && !node.meaning->label.empty() ? node.meaning->label : text);
   }
   const bool says_enough = topic.words.size() > 1 || request.summary.find('/') != Bytes::npos;
   for (std::string& word : values) {
@@ -86,52 +94,60 @@ std::vector<Topic> topics_of(const Composer& composer, Span sessions) {
     const Message* reply = heard == view.heard.end() || heard->reply->messages.empty()
                                ? nullptr
                                : &heard->reply->messages.front();
-    Topic topic = topic_of(view.requests.front(), composer.stencil(view.conversation),
-                           history.sent(view.conversation), reply);
+    Topic topic = topic_of(composer, view, reply);
     if (!topic.words.empty()) topics.push_back(std::move(topic));
   }
   return topics;
 }
 
+/// How many of the probes have each request, and each detail of that request.
+class Census {
+ public:
+  void add(const std::vector<Topic>& topics) {
+    std::set<Words> seen;
+    for (const Topic& topic : topics) {
+      seen.insert(topic.words);
+      for (const std::string& detail : topic.details) seen.insert(with(topic.words, detail));
+    }
+    for (const Words& words : seen) ++counts_[words];
+  }
+
+  /// The topic's words, with its rarest detail if that helps; and how many probes share those.
+  std::pair<std::size_t, Words> best_words(const Topic& topic) const {
+    std::pair best{counts_.at(topic.words), topic.words};
+    for (const std::string& detail : topic.details) {
+      const Words longer = with(topic.words, detail);
+      if (counts_.at(longer) < best.first) best = {counts_.at(longer), longer};
+    }
+    return best;
+  }
+
+  std::size_t count(const Words& words) const { return counts_.at(words); }
+
+ private:
+  static Words with(Words words, const std::string& detail) {
+    words.push_back(detail);
+    return words;
+  }
+
+  std::map<Words, std::size_t> counts_;
+};
+
 }  // namespace
 
 std::vector<std::string> probe_names(const Composer& composer, const std::vector<Plan>& plans) {
   std::vector<std::vector<Topic>> topics;
-  std::map<Words, std::size_t> plans_with;
-  std::map<std::string, std::size_t> plans_with_detail;
-  for (const Plan& plan : plans) {
-    std::set<Words> seen;
-    std::set<std::string> details;
-    for (const Topic& topic : topics.emplace_back(topics_of(composer, plan.own))) {
-      seen.insert(topic.words);
-      details.insert(topic.details.begin(), topic.details.end());
-    }
-    for (const Words& words : seen) ++plans_with[words];
-    for (const std::string& detail : details) ++plans_with_detail[detail];
-  }
-
+  Census census;
+  for (const Plan& plan : plans) census.add(topics.emplace_back(topics_of(composer, plan.own)));
+  const auto commonness = [&](const Topic& topic) {
+    return std::pair{census.best_words(topic).first, census.count(topic.words)};
+  };
   const std::size_t digits =
       std::max<std::size_t>(2, std::to_string(composer.history().sessions().size()).size());
-  const auto is_status = [](const std::string& word) { return is_digit(word.front()) || word == "fails"; };
-  const auto rarest_detail = [&](const Topic& topic) {
-    return std::ranges::min_element(topic.details, {},
-                                    [&](const std::string& word) { return plans_with_detail[word]; });
-  };
-  // Of equally rare requests, the first with a detail that no other probe has says the most.
-  const auto commonness = [&](const Topic& topic) {
-    const std::size_t count = plans_with[topic.words];
-    const std::size_t detail = topic.details.empty() ? count : plans_with_detail[*rarest_detail(topic)];
-    return std::pair{std::min(count, detail), count};
-  };
   std::vector<std::string> names;
   for (std::size_t index = 0; index < plans.size(); ++index) {
     const auto topic = std::ranges::min_element(topics[index], {}, commonness);
-    Words words = topic == topics[index].end() ? Words{"session"} : topic->words;
-    if (topic != topics[index].end() && plans_with[words] > 1 && !topic->details.empty()) {
-      const std::string& detail =
-          is_status(topic->details.front()) ? topic->details.front() : *rarest_detail(*topic);
-      words.push_back(detail);
-    }
+    const Words words = topic == topics[index].end() ? Words{"session"} : census.best_words(*topic).second;
     names.push_back(fmt::format("{:0{}}-{}", plans[index].own.begin + 1, digits, fmt::join(words, "-")));
   }
   return names;

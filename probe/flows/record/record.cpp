@@ -259,7 +259,7 @@ Recorded record(const Script& script, const RecordOptions& options, EngineOption
   Recorder recorder{script, options, history, declared};
   std::string trouble;
   try {
-    if (target != nullptr) recorder.rehearse({engine, *target, declared});
+    if (target != nullptr) recorder.rehearse({engine, *target});
     recorded.replayed = target != nullptr;
   } catch (const Error& error) {
     trouble = error.what();

@@ -35,9 +35,7 @@ struct Trial {
 /// Replays plans, each on a fresh start of the target.
 class Rehearsal {
  public:
-  /// `declared` are the engine's secrets.
-  Rehearsal(Engine& engine, const Server& target, const Values& declared)
-      : engine_(engine), target_(target), declared_(declared) {}
+  Rehearsal(Engine& engine, const Server& target) : engine_(engine), target_(target) {}
 
   /// Throws Error if the target is in trouble.
   std::vector<Rehearsed> play(const Composer& composer, const std::vector<Trial>& trials) const;
@@ -45,7 +43,6 @@ class Rehearsal {
  private:
   Engine& engine_;
   const Server& target_;
-  const Values& declared_;
 };
 
 /// The value of each secret: its stand-in if it has one. One that holds another is made anew.

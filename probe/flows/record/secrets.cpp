@@ -61,7 +61,13 @@ class SecretFinder {
     for (std::size_t index = 0; index < issued.size(); ++index) {
       for (const Place& use : issued[index].uses) followed_[use.conversation].add(use.span, index);
     }
-    for (const Conversation& each : history.conversations()) names_.push_back(field_names(*each.requests));
+    for (const Conversation& each : history.conversations()) {
+      names_.push_back(field_names(*each.requests));
+      for (const Reply& reply : each.replies) {
+        for (const FoundField& cookie : find_fields(reply, "header set-cookie.*"))
+          servers_cookies_.emplace(cookie.node->raw());
+      }
+    }
   }
 
   std::vector<Secret> find(const ClientFacts& client) && {
@@ -122,7 +128,8 @@ class SecretFinder {
       return claim.second.first.begin <= found.span.begin && claim.second.first.end >= found.span.end;
     });
     if (is_hidden || is_issued(conversation, found.span)) return;
-    if (found.is_cookie && found.value.size() < shortest_cookie) return;
+    if (found.is_cookie && (found.value.size() < shortest_cookie || servers_cookies_.contains(found.value)))
+      return;
     const std::size_t index = add({.name = found.name,
                                    .value = found.value,
                                    .origin = std::string{found.origin},
@@ -252,6 +259,8 @@ class SecretFinder {
   std::vector<Ranges> followed_;  ///< For each conversation, as are the next two.
   std::vector<Ranges> hidden_;
   std::vector<Ranges> names_;
+  /// Most are issued values too, but not one that repeats what the client said, such as its user name.
+  std::set<Bytes> servers_cookies_;
   std::vector<Secret> secrets_;
   std::map<Bytes, std::size_t> by_value_;
 };

@@ -76,7 +76,8 @@ bool is_filler(const std::string& word) {
 std::string last_noun(std::string_view text) {
   std::vector<std::string> words = words_of(text);
   std::erase_if(words, is_filler);
-  return words.empty() ? "" : singular(words.back());
+  if (words.empty()) return {};
+  return is_one_of(words.back(), {"register", "signup", "login", "me"}) ? "user" : singular(words.back());
 }
 
 /// "TOKEN", "ORDER_ID".

@@ -27,9 +27,11 @@ void add_leaves(const Node& node, const Bytes& name, Leaves& leaves) {
   }
 }
 
-Leaves leaves_of(const Reply& reply) {
+/// A message's name may depend on the step that it fell into, so both sides take those of `recorded`.
+Leaves leaves_of(const Replies& replies, const Replies& recorded) {
   Leaves leaves;
-  for (const Message& message : reply.messages) add_leaves(message.root, message.name, leaves);
+  for (std::size_t index = 0; index < replies.size(); ++index)
+    add_leaves(replies[index]->root, (index < recorded.size() ? recorded : replies)[index]->name, leaves);
   return leaves;
 }
 
@@ -43,11 +45,10 @@ bool is_fleeting(const Node& leaf, const std::set<Bytes>& issued) {
 }
 
 /// The replies that say success or failure, in the order of their requests.
-std::vector<const Message*> verdicts(const Reply& reply) {
-  std::vector<const Message*> all;
-  for (const Message& message : reply.messages) {
-    if (message.outcome == Outcome::success || message.outcome == Outcome::failure) all.push_back(&message);
-  }
+Replies verdicts(Replies all) {
+  std::erase_if(all, [](const Message* each) {
+    return each->outcome != Outcome::success && each->outcome != Outcome::failure;
+  });
   if (std::ranges::all_of(all, &Message::request))
     std::ranges::stable_sort(all, {},
                              [](const Message* message) { return message->request->root.extent.begin; });
@@ -56,20 +57,29 @@ std::vector<const Message*> verdicts(const Reply& reply) {
 
 std::string verdict_words(const Message& reply) {
   if (!reply.status.empty()) return std::string{reply.status};
-  if (reply.outcome == Outcome::success) return "success";
+  if (reply.outcome != Outcome::failure) return "success";
   return escape(reply.reason.empty() ? "a failure" : reply.reason.substr(0, 80));
 }
 
 }  // namespace
 
-std::set<std::string> straying_fields(const Reply& recorded, const Reply& replayed,
+Bytes bytes_of(const Replies& replies) {
+  Bytes bytes;
+  for (const Message* reply : replies) bytes += reply->root.source->raw(reply->root.extent);
+  return bytes;
+}
+
+std::set<std::string> straying_fields(const Replies& recorded, const Replies& replayed,
                                       const std::set<Bytes>& issued) {
-  Leaves before = leaves_of(recorded);
-  Leaves after = leaves_of(replayed);
+  if (bytes_of(recorded) == bytes_of(replayed)) return {};
+  Leaves before = leaves_of(recorded, recorded);
+  Leaves after = leaves_of(replayed, recorded);
   for (const auto& [name, leaves] : after) before[name];
   std::set<std::string> fields;
   const auto is_alike = [&](const Node* first, const Node* second) {
-    return value_key(*first) == value_key(*second) || is_fleeting(*first, issued);
+    // A replay has a name in place of a port or a folder.
+    return value_key(*first) == value_key(*second) || second->raw().find("${") != Bytes::npos ||
+           is_fleeting(*first, issued);
   };
   for (const auto& [name, leaves] : before) {
     const std::string shown = name.empty() ? "the reply" : escape(name.substr(0, 60));
@@ -82,18 +92,26 @@ std::set<std::string> straying_fields(const Reply& recorded, const Reply& replay
   return fields;
 }
 
-std::optional<Reversal> first_reversal(const Reply& recorded, const Reply& replayed) {
-  const std::vector<const Message*> had = verdicts(recorded);
-  const std::vector<const Message*> got = verdicts(replayed);
+std::optional<Reversal> first_reversal(const Replies& recorded, const Replies& replayed) {
+  const Replies had = verdicts(recorded);
+  const Replies got = verdicts(replayed);
+  const auto reversal = [](const Message& first, std::string_view then) {
+    return Reversal{&first, fmt::format("the client got {}, the replay {}", verdict_words(first), then)};
+  };
   for (std::size_t index = 0; index < had.size(); ++index) {
     const Message& first = *had[index];
     const bool is_owed = first.request != nullptr && first.request->owes_reply;
-    const bool is_missing = index >= got.size() && (got.empty() || is_owed);
-    const bool fails = index < got.size() && got[index]->outcome == Outcome::failure;
-    if (first.outcome != Outcome::success || (!is_missing && !fails)) continue;
-    return Reversal{first.request != nullptr ? first.request->root.extent.begin : 0,
-                    fmt::format("the client got {}, the replay {}", verdict_words(first),
-                                fails ? verdict_words(*got[index]) : "no answer")};
+    if (first.outcome != Outcome::success) continue;
+    if (index >= got.size() && (replayed.empty() || is_owed)) return reversal(first, "no answer");
+    if (index < got.size() && got[index]->outcome == Outcome::failure)
+      return reversal(first, verdict_words(*got[index]));
+  }
+  // Many protocols mark only their failures.
+  const auto fails = [](const Message* each) { return each->outcome == Outcome::failure; };
+  if (std::ranges::count_if(got, fails) <= std::ranges::count_if(had, fails)) return std::nullopt;
+  for (std::size_t index = 0; index < std::min(recorded.size(), replayed.size()); ++index) {
+    if (fails(replayed[index]) && !fails(recorded[index]))
+      return reversal(*recorded[index], verdict_words(*replayed[index]));
   }
   return std::nullopt;
 }

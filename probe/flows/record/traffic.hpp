@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "probe/model/masking.hpp"
+#include "probe/model/server.hpp"
 #include "probe/protocol/binary/logins.hpp"
 #include "probe/protocol/wireshark/read_pcap.hpp"
 
@@ -17,7 +17,6 @@ struct Traffic {
   std::size_t connections = 0;
   Transport transport = Transport::tcp;
   std::string port;          ///< The one that the client connected to, if it is worth replacing by `${PORT}`.
-  Values places;             ///< PORT, PORT2 and DIR of the server that answered, if we started it.
   bool is_imported = false;  ///< It is from a file, so some other server answered.
   std::string refusal;       ///< Why the target took no connection, the first time that happened.
 };
