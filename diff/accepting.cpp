@@ -47,9 +47,7 @@ bool covers_style(const Recording& recording, const AcceptedContent& accepted, c
   for (const Group& group : place.groups) {
     for (const std::size_t server : group.servers) {
       const std::string& name = recording.servers[server];
-      // Format 1 names an order of keys by its gist, "sorted" or "unsorted".
-      if (!covers(accepted, {{{name}, group.gist}}) && !covers(accepted, {{{name}, group.label}}))
-        return false;
+      if (!covers(accepted, {{{name}, style_name(group)}})) return false;
       auto first = std::ranges::find_if(
           accepted.deeds, [&](const Deed& deed) { return std::ranges::count(deed.servers, name) > 0; });
       if (first == accepted.deeds.end())
@@ -93,7 +91,7 @@ class AcceptedIndex {
   Match find(const Occurrence& place) const {
     Match match;
     find_in_place(place, match);
-    for (auto [style, end] = styles_.equal_range({place.kind, place.subject}); style != end; ++style) {
+    for (auto [style, end] = styles_.equal_range({place.kind, without_indexes(place.subject)}); style != end; ++style) {
       if (covers_style(recording_, *style->second.content, place))
         match.accepting.push_back(style->second.entry);
     }

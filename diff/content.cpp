@@ -104,6 +104,8 @@ Bytes Contents::content(const Occurrence& place, const Group& group, std::size_t
   return text.empty() ? group.label : brief(text);
 }
 
+Bytes style_name(const Group& group) { return group.gist.empty() ? "its own way" : group.gist; }
+
 bool has_noise(const std::vector<Deed>& deeds) { return std::ranges::any_of(deeds, holds_noise, &Deed::did); }
 
 bool is_same_content(Kind kind, std::string_view accepted, std::string_view now) {

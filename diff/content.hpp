@@ -32,6 +32,9 @@ class Contents {
   mutable UnsteadyParts unsteady_;
 };
 
+/// "spaced", "CRLF". It holds nothing that depends on the reply, such as the size of a compressed body.
+Bytes style_name(const Group& group);
+
 bool has_noise(const std::vector<Deed>& deeds);
 
 /// Whether a server still does what was accepted. A number that was noise in either run is like any number,

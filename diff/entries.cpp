@@ -10,16 +10,16 @@
 namespace wireprobe {
 namespace {
 
-/// For each group of servers, every style that it shows in some place.
-AcceptedContent style_of(const Recording& recording, const Finding& finding) {
+/// For each group of servers, every style that it shows in these places.
+AcceptedContent style_of(const Recording& recording, const Finding& finding, const Bytes& subject,
+                         const std::vector<const Occurrence*>& places) {
   std::vector<std::set<Bytes>> styles_by_server(recording.servers.size());
-  for (const Occurrence& place : finding.occurrences) {
-    for (const Group& group : place.groups) {
-      for (const std::size_t server : group.servers)
-        styles_by_server[server].insert(group.gist.empty() ? group.label : group.gist);
+  for (const Occurrence* place : places) {
+    for (const Group& group : place->groups) {
+      for (const std::size_t server : group.servers) styles_by_server[server].insert(style_name(group));
     }
   }
-  AcceptedContent content{finding.kind, finding.subject};
+  AcceptedContent content{finding.kind, subject};
   for (const auto& group : finding.groups) {
     std::vector<std::string> names;
     std::set<Bytes> styles;
@@ -64,6 +64,12 @@ class EntryBuilder {
   std::map<Key, std::size_t> index_;
   std::vector<AcceptedContent> contents_;
 };
+
+void add_styles(const Recording& recording, const Finding& finding, EntryBuilder& builder) {
+  std::map<Bytes, std::vector<const Occurrence*>> by_subject;
+  for (const Occurrence& place : finding.occurrences) by_subject[without_indexes(place.subject)].push_back(&place);
+  for (const auto& [subject, places] : by_subject) builder.add(style_of(recording, finding, subject, places));
+}
 
 void add_places(const Recording& recording, const Contents& contents, const Finding& finding, bool everywhere,
                 EntryBuilder& builder) {
@@ -142,7 +148,7 @@ std::vector<Acceptance> entries_for(const Recording& recording, const CompareOpt
   for (const Finding* finding : chosen) {
     EntryBuilder builder;
     if (is_style(finding->kind)) {
-      builder.add(style_of(recording, *finding));
+      add_styles(recording, *finding, builder);
     } else {
       add_places(recording, contents, *finding, request.everywhere, builder);
     }

@@ -4,6 +4,7 @@
 
 #include "probe/report/report.hpp"
 #include "probe/report/screen.hpp"
+#include "probe/report/view/summary.hpp"
 #include "probe/report/view/wording.hpp"
 
 namespace wireprobe {

@@ -5,7 +5,6 @@
 
 #include "diff/finding.hpp"
 #include "probe/report/report.hpp"
-#include "probe/report/view/line.hpp"
 
 namespace wireprobe {
 
@@ -22,15 +21,6 @@ std::vector<Content> contents_of(const Recording& recording, const Finding& find
 
 /// The groups of a place in the order in which they are shown: the reference's first.
 std::vector<const Group*> groups_in_order(const Report& report, const Occurrence& place);
-
-struct SummaryStyle {
-  std::size_t width = 0;  ///< It takes one line, unless that is too short to make sense.
-  /// The place whose rows the reader has. The servers are named where they are grouped in another way.
-  const Occurrence* beside = nullptr;
-};
-
-/// `.price: 5 against 7`. Beside its own rows, a reply is only "failure"; elsewhere it is quoted.
-std::string summary_of(const Report& report, const Occurrence& place, SummaryStyle style);
 
 /// "first, step 2 on subscriber". The connection is named only if it is not the step's own.
 std::string place_words(const Recording& recording, const Occurrence& place);

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <map>
 
+#include "probe/model/ascii.hpp"
 #include "probe/model/text.hpp"
 #include "probe/report/view/marks.hpp"
 #include "probe/report/view/wording.hpp"
@@ -63,6 +65,20 @@ bool is_told_by_the_row(Kind kind) {
   constexpr std::array kinds{Kind::crash,         Kind::hang,   Kind::reply,
                              Kind::message_order, Kind::timing, Kind::unstable};
   return std::ranges::count(kinds, kind) > 0;
+}
+
+/// Whether the label is just the marked bytes, in text or in hex, whatever stands between them.
+bool quotes_marks(const GroupView& group) {
+  const auto bare = [](std::string text) {
+    std::erase_if(text, std::not_fn(is_alphanumeric));
+    return text;
+  };
+  const std::string label = bare(group.label);
+  std::string marked;
+  for (const Span mark : group.marks) {
+    if (marked.size() <= 2 * group.label.size()) marked += mark.of(group.bytes()).substr(0, 2 * group.label.size() + 1);
+  }
+  return !marked.empty() && (bare(marked) == label || to_hex(marked) == label);
 }
 
 std::string text_of(const Lines& lines) {
@@ -169,7 +185,7 @@ Lines FindingView::reply(const GroupView& group, Frame frame) const {
   // The label is worth its room only where it tells the groups apart, and the row does not say it already.
   const auto is_alike = [&](const GroupView& other) { return other.label == group.label; };
   const bool is_obvious = entry.bytes.empty() || is_told_by_the_row(place.kind) || group.label == "present" ||
-                          is_opaque(group.group->label) || shown.find(group.label) != std::string::npos ||
+                          is_opaque(group.group->label) || quotes_marks(group) || shown.find(group.label) != std::string::npos ||
                           (groups.size() > 1 && std::ranges::all_of(groups, is_alike));
   constexpr std::size_t longest_repeated = 40;
   if (!is_obvious && columns(group.label) <= longest_repeated)

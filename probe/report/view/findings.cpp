@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "probe/model/text.hpp"
+#include "probe/report/view/summary.hpp"
 #include "probe/report/view/document.hpp"
 #include "probe/report/view/finding_view.hpp"
 #include "probe/report/view/sent.hpp"
