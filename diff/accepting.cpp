@@ -91,7 +91,8 @@ class AcceptedIndex {
   Match find(const Occurrence& place) const {
     Match match;
     find_in_place(place, match);
-    for (auto [style, end] = styles_.equal_range({place.kind, without_indexes(place.subject)}); style != end; ++style) {
+    for (auto [style, end] = styles_.equal_range({place.kind, without_indexes(place.subject)}); style != end;
+         ++style) {
       if (covers_style(recording_, *style->second.content, place))
         match.accepting.push_back(style->second.entry);
     }

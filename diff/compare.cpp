@@ -133,7 +133,7 @@ std::vector<Span> unsteady_spans(const Recording& recording, std::size_t probe, 
                                  std::size_t entry) {
   const Entry& first = recording.captures[probe][server].samples.front().entries[entry];
   const IgnoredBytes ignored({&recording.probes[probe], 1});
-  return UnsteadyParts(recording, ignored).of(probe, server, 0, first.step, first.conn);
+  return UnsteadyParts(recording, ignored).in(probe, server, 0, first.step, first.conn).spans;
 }
 
 const Finding& find_finding(const Comparison& comparison, std::string_view prefix) {

@@ -28,6 +28,41 @@ Bytes steady_text(std::string_view bytes, Span span, const std::vector<Span>& un
   return text.append(span.of(bytes));
 }
 
+std::string_view sign_for(Contents::Spelling spelling) {
+  return spelling == Contents::Spelling::format_1 ? "*" : noise_sign;
+}
+
+/// Noise makes all of a compressed body unsteady, so what is steady inside it is added.
+Bytes whole_reply(const Entry& entry, const Unsteady& unsteady, Contents::Spelling spelling) {
+  Bytes text = steady_text(entry.bytes, {0, entry.bytes.size()}, unsteady.spans, sign_for(spelling));
+  for (const auto& [bytes, noise] : unsteady.decoded) {
+    if (spelling != Contents::Spelling::format_1)
+      text += " decoded as " + steady_text(*bytes, {0, bytes->size()}, noise, noise_sign);
+  }
+  const Bytes datagrams =
+      entry.datagrams.size() > 1 ? " in " + count_of(entry.datagrams.size(), "datagram") : "";
+  return (entry.bytes.empty() ? "nothing" : brief(text)) + datagrams + ", " + ending_words(entry);
+}
+
+Bytes marked_text(std::string_view bytes, const std::vector<Span>& marks, const std::vector<Span>& noise,
+                  Contents::Spelling spelling) {
+  std::set<Bytes> known;
+  Bytes text;
+  for (const Span mark : marks) {
+    const Bytes part = steady_text(bytes, mark, noise, sign_for(spelling));
+    if (spelling != Contents::Spelling::anywhere || known.insert(part).second)
+      text.append(text.empty() ? "" : " ").append(part);
+  }
+  return text;
+}
+
+std::vector<Span> noise_in(const Decoded& part, const Unsteady& unsteady) {
+  for (const auto& [bytes, noise] : unsteady.decoded) {
+    if (*bytes == *part.bytes) return noise;
+  }
+  return {};
+}
+
 /// Takes a run of digits and noise off the front of `text`, or else one byte.
 std::string_view take_number(std::string_view& text) {
   std::size_t size = 0;
@@ -38,14 +73,20 @@ std::string_view take_number(std::string_view& text) {
   return taken;
 }
 
-/// Reads "closes after 5 s" or "replies at once".
+constexpr std::string_view after = " after ";
+
+/// "closes after 5s"
+Bytes timed_event(std::string_view event, Duration time) {
+  return Bytes(event)
+      .append(after)
+      .append(std::to_string(std::chrono::round<std::chrono::seconds>(time).count()))
+      .append("s");
+}
+
 std::pair<std::string_view, Duration> read_timed_event(std::string_view words) {
-  constexpr std::string_view after = " after ";
   const std::size_t at = words.rfind(after);
-  if (at == Bytes::npos) return {words.substr(0, words.rfind(" at once")), {}};
-  const std::string_view number = words.substr(at + after.size());
-  const auto seconds = whole_number<std::uint32_t>(number.substr(0, number.find(' ')));
-  return {seconds ? words.substr(0, at) : words, std::chrono::seconds{seconds.value_or(0)}};
+  const auto time = at == Bytes::npos ? std::nullopt : parse_duration(words.substr(at + after.size()));
+  return {time ? words.substr(0, at) : words, time.value_or(Duration{})};
 }
 
 }  // namespace
@@ -69,38 +110,25 @@ Bytes Contents::content(const Occurrence& place, const Group& group, std::size_t
   const std::size_t server = group.servers[member];
   const auto has_server = [&](const Group& other) { return std::ranges::count(other.servers, server) > 0; };
   if (std::ranges::count_if(place.groups, has_server) > 1) return "varies";
+  const Transcript& sample = recording_.captures[place.probe][server].samples[group.sample(member)];
+  const Entry* found = find_entry(sample, place.step, place.conn);
+  const Entry silence;
+  const Entry& entry = found != nullptr ? *found : silence;
+  if (place.kind == Kind::timing) return timed_event(place.topic, entry.after.value_or(Duration{}));
   const std::vector<Span>& marks = group.marks[member];
   const bool is_whole =
       place.whole_reply && !(place.kind == Kind::expectation && group.label == "as expected");
   if (!is_whole && std::ranges::all_of(marks, [](Span mark) { return mark.size() == 0; })) return group.label;
 
-  const Capture& capture = recording_.captures[place.probe][server];
-  const Entry* entry = find_entry(capture.samples[group.sample(member)], place.step, place.conn);
-  const Entry silence;
-  if (entry == nullptr) entry = &silence;
-  const auto unsteady = [&] {
-    return unsteady_.of(place.probe, server, group.sample(member), place.step, place.conn);
-  };
-  const std::string_view sign = spelling == Spelling::format_1 ? "*" : noise_sign;
-  if (is_whole) {
-    const Bytes text = steady_text(entry->bytes, {0, entry->bytes.size()}, unsteady(), sign);
-    const Bytes datagrams =
-        entry->datagrams.size() > 1 ? " in " + count_of(entry->datagrams.size(), "datagram") : "";
-    return (entry->bytes.empty() ? "nothing" : brief(text)) + datagrams + ", " + ending_words(*entry);
-  }
-
+  const Unsteady unsteady = unsteady_.in(place.probe, server, group.sample(member), place.step, place.conn);
+  if (is_whole) return whole_reply(entry, unsteady, spelling);
   const Decoded* decoded = group.decoded_of(member);
-  if (decoded != nullptr && place.amid_noise) return group.label;
-  const std::vector<Span> noise = decoded != nullptr ? std::vector<Span>{} : unsteady();
-  std::set<Bytes> known;
-  Bytes text;
-  for (const Span mark : decoded != nullptr ? decoded->marks : marks) {
-    const Bytes part = steady_text(decoded != nullptr ? *decoded->bytes : entry->bytes, mark, noise, sign);
-    if (spelling != Spelling::anywhere || known.insert(part).second)
-      text.append(text.empty() ? "" : " ").append(part);
-  }
+  const Bytes text = decoded != nullptr ? marked_text(*decoded->bytes, decoded->marks,
+                                                      noise_in(*decoded, unsteady), spelling)
+                                        : marked_text(entry.bytes, marks, unsteady.spans, spelling);
   // Where noise differs in its shape, the label says how.
-  if (place.amid_noise && text.find(sign) != Bytes::npos) text += " as " + group.label;
+  if (place.amid_noise && text.find(sign_for(spelling)) != Bytes::npos)
+    return brief(text + " as " + group.label);
   return text.empty() ? group.label : brief(text);
 }
 
@@ -116,11 +144,10 @@ bool is_same_content(Kind kind, std::string_view accepted, std::string_view now)
   }
   const auto is_number = [](std::string_view run) { return is_digit(run.front()) || holds_noise(run); };
   while (!accepted.empty() && !now.empty()) {
-    const std::string_view before = take_number(accepted);
-    const std::string_view after = take_number(now);
-    const bool is_noise =
-        is_number(before) && is_number(after) && (holds_noise(before) || holds_noise(after));
-    if (before != after && !is_noise) return false;
+    const std::string_view then = take_number(accepted);
+    const std::string_view today = take_number(now);
+    const bool is_noise = is_number(then) && is_number(today) && (holds_noise(then) || holds_noise(today));
+    if (then != today && !is_noise) return false;
   }
   return accepted.empty() && now.empty();
 }

@@ -67,7 +67,8 @@ class EntryBuilder {
 
 void add_styles(const Recording& recording, const Finding& finding, EntryBuilder& builder) {
   std::map<Bytes, std::vector<const Occurrence*>> by_subject;
-  for (const Occurrence& place : finding.occurrences) by_subject[without_indexes(place.subject)].push_back(&place);
+  for (const Occurrence& place : finding.occurrences)
+    by_subject[without_indexes(place.subject)].push_back(&place);
   for (const auto& [subject, places] : by_subject) builder.add(style_of(recording, finding, subject, places));
 }
 

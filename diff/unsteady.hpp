@@ -19,10 +19,6 @@ class UnsteadyParts {
   /// covers a whole word or time, not just the digits that happened to change.
   Unsteady in(std::size_t probe, std::size_t server, std::size_t sample, std::size_t step,
               std::string_view conn);
-  std::vector<Span> of(std::size_t probe, std::size_t server, std::size_t sample, std::size_t step,
-                       std::string_view conn) {
-    return in(probe, server, sample, step, conn).spans;
-  }
 
  private:
   const Recording& recording_;

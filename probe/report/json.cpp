@@ -5,8 +5,8 @@
 #include "probe/model/text.hpp"
 #include "probe/report/protocol_hints.hpp"
 #include "probe/report/report.hpp"
-#include "probe/report/view/summary.hpp"
 #include "probe/report/view/finding_view.hpp"
+#include "probe/report/view/summary.hpp"
 
 namespace wireprobe {
 namespace {

@@ -76,7 +76,8 @@ bool quotes_marks(const GroupView& group) {
   const std::string label = bare(group.label);
   std::string marked;
   for (const Span mark : group.marks) {
-    if (marked.size() <= 2 * group.label.size()) marked += mark.of(group.bytes()).substr(0, 2 * group.label.size() + 1);
+    if (marked.size() <= 2 * group.label.size())
+      marked += mark.of(group.bytes()).substr(0, 2 * group.label.size() + 1);
   }
   return !marked.empty() && (bare(marked) == label || to_hex(marked) == label);
 }
@@ -185,7 +186,8 @@ Lines FindingView::reply(const GroupView& group, Frame frame) const {
   // The label is worth its room only where it tells the groups apart, and the row does not say it already.
   const auto is_alike = [&](const GroupView& other) { return other.label == group.label; };
   const bool is_obvious = entry.bytes.empty() || is_told_by_the_row(place.kind) || group.label == "present" ||
-                          is_opaque(group.group->label) || quotes_marks(group) || shown.find(group.label) != std::string::npos ||
+                          is_opaque(group.group->label) || quotes_marks(group) ||
+                          shown.find(group.label) != std::string::npos ||
                           (groups.size() > 1 && std::ranges::all_of(groups, is_alike));
   constexpr std::size_t longest_repeated = 40;
   if (!is_obvious && columns(group.label) <= longest_repeated)

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "probe/model/text.hpp"
-#include "probe/report/view/summary.hpp"
 #include "probe/report/view/document.hpp"
 #include "probe/report/view/finding_view.hpp"
 #include "probe/report/view/sent.hpp"
+#include "probe/report/view/summary.hpp"
 #include "probe/report/view/wording.hpp"
 
 namespace wireprobe {

@@ -15,7 +15,8 @@ std::string_view first_marked(const Recording& recording, const Occurrence& plac
 /// What a group does, in raw bytes: its label, or what it marks where that says more.
 std::string_view words_of(const Recording& recording, const Occurrence& place, const Group& group);
 
-/// Where a field differs in several elements of a list, the label has only the first value. These are the rest.
+/// Where a field differs in several elements of a list, the label has only the first value. These are the
+/// rest.
 std::vector<std::string_view> further_values(const Recording& recording, const Occurrence& place,
                                              const Group& group);
 
