@@ -23,6 +23,7 @@ namespace {
 constexpr std::size_t most_words = 2000;
 /// Each batch starts the servers anew, which costs time, clears their state, and lets the schedule learn.
 constexpr std::size_t largest_batch = 320;
+constexpr std::size_t first_batch = 128;
 constexpr std::size_t first_timed_batch = 32;
 constexpr std::size_t most_suspects = 24;
 constexpr std::size_t first_timed_suspects = 2;
@@ -104,7 +105,7 @@ Schedule Search::prepare() {
 }
 
 std::size_t Search::batch_size() const {
-  std::size_t count = largest_batch;
+  std::size_t count = cases_done_ == 0 ? first_batch : largest_batch;
   if (options_.cases) {
     const auto& [seed, shard, shards] = options_.schedule;
     count = std::min(count, (*options_.cases + shards - 1 - shard) / shards - cases_done_);

@@ -12,8 +12,9 @@ namespace {
 constexpr std::size_t most_planned_steps = 256;
 
 enum class Supply { planned, word, learnt, random };
-constexpr std::array turns{Supply::planned, Supply::planned, Supply::word, Supply::planned, Supply::learnt,
-                           Supply::planned, Supply::planned, Supply::word, Supply::planned, Supply::random};
+constexpr std::array turns{Supply::planned, Supply::word,    Supply::planned, Supply::learnt,
+                           Supply::planned, Supply::planned, Supply::word,    Supply::planned,
+                           Supply::learnt,  Supply::planned, Supply::random};
 
 std::size_t own_step(const Probe& probe, Random& random) {
   return probe.setup_steps + random.below(probe.steps.size() - probe.setup_steps);
