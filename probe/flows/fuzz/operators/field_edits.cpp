@@ -67,7 +67,8 @@ void vary_bytes(const EditSite& site, Span span) {
 }
 
 void vary_leaf(const EditSite& site, const Node& leaf) {
-  if (leaf.form == Form::length) return;
+  // What has no bytes at all, as the body of a GET, has no length to say that it has some now.
+  if (leaf.form == Form::length || leaf.extent.size() == 0) return;
   if (is_binary_number(leaf)) {
     vary_bits(site, leaf.span, leaf.meaning->mask);
   } else if (is_printable(leaf.raw())) {

@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t most_steps = 4;
 constexpr std::size_t longest_part = 24;
+constexpr std::size_t shortest_run = 4;
 
 std::string slug(std::string_view text) {
   std::string name;
@@ -36,6 +37,7 @@ std::string describe_step(const Probe& probe, std::size_t step) {
   const std::vector<Region> names = names_in(request);
   std::string_view gist = request.messages.empty() ? "" : std::string_view(request.messages[0].summary);
   if (gist.empty() && !names.empty()) gist = names[0].source->raw(names[0].span);
+  gist = gist.substr(0, gist.find(Bytes(shortest_run, 'a')));  // The padding of a long value.
   return slug(gist.empty() ? request.whole().bytes().substr(0, 12) : gist.substr(0, longest_part));
 }
 
@@ -50,18 +52,29 @@ std::size_t repeats_of(std::string_view text, std::string_view bytes) {
   return most;
 }
 
-std::string describe_change(const FuzzCase& input, const Bytes& requests) {
-  const auto if_there = [&](const Bytes& text) {
-    return requests.find(text) == Bytes::npos ? "" : text.substr(0, longest_part);
-  };
-  if (input.changes.size() != 1) return if_there(input.word);
-  const auto& [what, apply, text, repeat] = input.changes[0];
-  if (text.empty())
-    return what.place.empty() ? "" : fmt::format("{} {}", what.place.substr(0, longest_part), what.name);
+/// As much of the change as the requests still show.
+std::string describe_change(const Change& change, const Bytes& requests) {
+  const auto& [what, apply, text, repeat] = change;
+  const Bytes place = what.place.substr(0, longest_part);
+  if (text.empty()) return place.empty() ? "" : fmt::format("{} {}", place, what.name);
+  const Bytes where = requests.find(place) == Bytes::npos ? "" : place;
   const std::size_t times = repeats_of(text, requests);
-  if (repeat == 1) return fmt::format("{} {}", if_there(what.place), times == 0 ? "" : what.name);
+  if (repeat == 1) return fmt::format("{} {}", where, times == 0 ? "" : what.name);
   const char* unit = text == " " ? "spaces" : text.size() == 1 ? "letters" : "times";
-  return times < 2 ? "" : fmt::format("{} {} {}", if_there(what.place), times, unit);
+  return times < shortest_run ? "" : fmt::format("{} {} {}", where, times, unit);
+}
+
+/// What is odd about the requests, or else what the servers differ in.
+std::string describe_point(const Witness& witness, const Bytes& requests) {
+  const FuzzCase& input = witness.trial.input;
+  for (const Change& change : input.changes) {
+    // Of several changes, shrinking may have undone one that left no text to look for.
+    if (input.changes.size() > 1 && (change.text.size() < 2 || requests.find(change.text) == Bytes::npos))
+      continue;
+    if (std::string text = slug(describe_change(change, requests)); !text.empty()) return text;
+  }
+  if (!input.word.empty() && requests.find(input.word) != Bytes::npos) return slug(input.word);
+  return slug(name_of(witness.difference.kind));
 }
 
 }  // namespace
@@ -79,12 +92,12 @@ std::string name_for(const Witness& witness) {
   Bytes requests;
   for (const std::size_t step : mutable_steps(probe)) requests += request_of(probe, step);
   name = slug(name);
-  std::string change = slug(describe_change(input, requests));
+  std::string point = describe_point(witness, requests);
   // "zadd" and "zadd-2-missing" make "zadd-2-missing".
   const std::string last = name.substr(name.rfind('-') + 1);
-  if (change == last || change.starts_with(last + "-")) change.erase(0, last.size());
-  name = slug(name + " " + change);
-  return name.empty() ? slug(count_of(requests.size(), "byte")) : name;
+  if (name.ends_with(point)) return name;
+  if (point.starts_with(last + "-")) point.erase(0, last.size());
+  return slug(name + " " + point);
 }
 
 }  // namespace wireprobe

@@ -34,7 +34,6 @@ std::size_t Plan::turn_of(const Operator& what, Approach approach, std::size_t i
 }
 
 void Plan::add(const FuzzCase& origin, std::size_t step, std::initializer_list<Approach> approaches) {
-  
   for (const Approach approach : approaches) {
     const std::vector<Change> changes = changes_of(origin.probe, step, approach, repertoire_);
     // If its word is a new key, all else about the request has been tried without it.
@@ -42,7 +41,7 @@ void Plan::add(const FuzzCase& origin, std::size_t step, std::initializer_list<A
       return !origin.word.empty() && change.what.place == origin.word;
     };
     const bool has_new_key = std::ranges::any_of(changes, is_at_word);
- const std::size_t cost = is_slow(origin.probe) ? slowness : origin.word.empty() || has_new_key ? 1 : 2;
+    const std::size_t cost = is_slow(origin.probe) ? slowness : origin.word.empty() || has_new_key ? 1 : 2;
     for (std::size_t index = 0; index < changes.size(); ++index) {
       const Operator& what = changes[index].what;
       if (has_new_key && !is_at_word(changes[index])) continue;
