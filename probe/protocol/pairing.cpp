@@ -1,5 +1,8 @@
 #include "probe/protocol/pairing.hpp"
 
+#include <algorithm>
+#include <iterator>
+
 namespace wireprobe {
 
 std::span<const Message> Pairing::begin_step(std::size_t step) {
@@ -8,18 +11,25 @@ std::span<const Message> Pairing::begin_step(std::size_t step) {
     const Message& request = requests_[begun_];
     if (request.owes_reply) owed_.insert(&request);
     if (!request.id.empty()) open_ids_.emplace(request.id, &request);
+    if (const Message* cancelled = with_id(request.withdraws)) withdrawn_.insert(cancelled);
   }
   return requests_.subspan(known, begun_ - known);
 }
 
+std::vector<const Message*> Pairing::unanswered() const {
+  std::vector<const Message*> requests;
+  std::ranges::set_difference(owed_, withdrawn_, std::back_inserter(requests));
+  return requests;
+}
+
+const Message* Pairing::with_id(std::string_view id) const {
+  const auto found = open_ids_.lower_bound({id, nullptr});
+  return found != open_ids_.end() && found->first == id ? found->second : nullptr;
+}
+
 void Pairing::link(Message& reply) {
   if (reply.unprompted) return;
-  if (reply.id.empty()) {
-    reply.request = awaited();
-  } else if (const auto found = open_ids_.lower_bound({reply.id, nullptr});
-             found != open_ids_.end() && found->first == reply.id) {
-    reply.request = found->second;
-  }
+  reply.request = reply.id.empty() ? awaited() : with_id(reply.id);
   // Opaque bytes may hold any number of answers.
   if (reply.root.form == Node::Form::opaque) owed_.clear();
   const bool more_is_due = reply.outcome == Outcome::interim && reply.switches_to.empty();

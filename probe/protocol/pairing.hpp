@@ -19,15 +19,18 @@ class Pairing {
 
   /// The first request that is owed a reply, or null.
   const Message* awaited() const { return owed_.empty() ? nullptr : *owed_.begin(); }
-  std::vector<const Message*> unanswered() const { return {owed_.begin(), owed_.end()}; }
+  std::vector<const Message*> unanswered() const;
 
   /// Sets Message::request, and notes that request as answered.
   void link(Message& reply);
 
  private:
+  const Message* with_id(std::string_view id) const;
+
   std::span<const Message> requests_;
   std::size_t begun_ = 0;
   std::set<const Message*> owed_;
+  std::set<const Message*> withdrawn_;
   std::set<std::pair<std::string_view, const Message*>> open_ids_;
 };
 

@@ -17,7 +17,6 @@ Message labelled(Message message, const Registration& protocol, const Reader& re
     message.protocol = protocol.name.empty() ? reader.keep(Bytes(context.dialogue.protocol)) : protocol.name;
   }
   if (message.title.empty()) message.title = protocol.title.empty() ? message.protocol : protocol.title;
-  message.format = from_name<Protocol>(message.protocol).value_or(Protocol::binary);
   message.step = context.dialogue.turns[context.turn].step;
   return message;
 }

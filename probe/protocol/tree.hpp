@@ -119,15 +119,10 @@ struct StatedLength {
 /// `malformed` is what stands where an HTTP response should.
 enum class Outcome : char { success, other, failure, interim, malformed };
 
-/// To be deleted: use Message::protocol and Message::title.
-enum class Protocol { json, http, resp, text, binary };
-constexpr auto names_of(Protocol /*tag*/) { return names("json", "http", "resp", "text", "binary"); }
-
 /// A request or a reply.
 struct Message {
-  Protocol format = Protocol::binary;  ///< To be deleted.
-  std::string_view protocol;           ///< As a script names it: "http".
-  std::string_view title;              ///< As a report names it: "HTTP".
+  std::string_view protocol;  ///< As a script names it: "http".
+  std::string_view title;     ///< As a report names it: "HTTP".
   Outcome outcome = Outcome::other;
   Node root;
   bool wraps_first_child = false;  ///< The root is only framing, as around a line of JSON.
@@ -147,6 +142,7 @@ struct Message {
 
   // Requests only.
   bool owes_reply = false;  ///< The protocol promises an answer.
+  Bytes withdraws;          ///< The id of an earlier request that it cancels, so that no answer is owed.
   /// On the wire, in order: what nearly every client sends and what rarely matters, such as a Host line.
   std::vector<Span> boilerplate;
 

@@ -98,7 +98,10 @@ std::optional<Message> read_http_request(const Reader& reader, std::size_t from)
   // Unlike a response, a request with no length has no body.
   if (framing.state == BodyFraming::State::until_close) framing = BodyFraming::none(begin);
   const bool opens_http2 = method_of(&request) == "PRI";
-  request.owes_reply = are_whole(headers) && !opens_http2;
+  // A client that asks before it sends its body may leave it at the interim answer.
+  const bool only_asks =
+      framing.state != BodyFraming::State::whole && find_header(headers, "expect") != nullptr;
+  request.owes_reply = are_whole(headers) && !opens_http2 && !only_asks;
   if (header_text(headers, "upgrade") == "websocket") request.switches_to = "websocket";
   note_boilerplate(headers, request);
   const BodyFormat format = format_of(headers);

@@ -12,12 +12,17 @@ Node* member(Node& object, std::string_view key) {
   return found != object.children.end() ? &*found : nullptr;
 }
 
-/// Empty for none and for `null`. The number 1 and the string "1" are different ids.
+/// The number 1 and the string "1" are different ids.
+Bytes id_key(const Node& id) {
+  return id.form == Node::Form::quoted ? "S" + decoded(id) : "N" + number_key(id.raw());
+}
+
+/// Empty for none and for `null`.
 Bytes id_of(Node& object) {
   Node* id = member(object, ".id");
   if (id == nullptr || id->type == "null" || member(object, ".jsonrpc") == nullptr) return {};
   id->role = Node::Role::id;
-  return id->form == Node::Form::quoted ? "S" + decoded(*id) : "N" + number_key(id->raw());
+  return id_key(*id);
 }
 
 Node* command_of(Node& object) {
@@ -48,6 +53,11 @@ void note_json_request(Message& request, Node& value) {
       version->source->decoded_source() == nullptr) {
     request.boilerplate = {
         version->source->locate({version->extent.begin, std::next(version)->extent.begin})};
+  }
+  // MCP does not answer a call that is cancelled.
+  if (Node* params = member(value, ".params");
+      params != nullptr && request.summary == "notifications/cancelled") {
+    if (const Node* id = member(*params, ".requestId")) request.withdraws = id_key(*id);
   }
   if (!is_call(value)) return;
   request.id = id_of(value);

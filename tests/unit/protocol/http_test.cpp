@@ -52,6 +52,13 @@ TEST(Http, FramesPipelinedResponsesByTheirRequests) {
   EXPECT_TRUE(read.unanswered.empty());
 }
 
+TEST(Http, ContinueAnswersOnlyAClientThatHasNotSentItsBody) {
+  const Bytes head = "PUT / HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 1\r\n\r\n";
+  const Bytes interim = "HTTP/1.1 100 Continue\r\n\r\n";
+  EXPECT_EQ(Talk({{head, interim}}).read().unanswered.size(), 0);
+  EXPECT_EQ(Talk({{head, interim}, {"x", ""}}).read().unanswered.size(), 1);
+}
+
 TEST(Http, ABodyAfterHeadIsMalformed) {
   const Reply reply = dissect_reply(response("", "nope"), "", "HEAD / HTTP/1.1\r\n\r\n");
   ASSERT_EQ(reply.messages.size(), 2);

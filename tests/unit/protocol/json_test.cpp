@@ -37,6 +37,14 @@ TEST(Json, PairsCallsById) {
   EXPECT_EQ(read.unanswered[0]->summary, "lost");
 }
 
+TEST(Json, ACancelledCallIsOwedNothing) {
+  const Bytes cancel = R"({"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":1}})";
+  const Talk talk({{call("1", "slow") + call("2", "lost"), ""}, {cancel, ""}});
+  const Conversation read = talk.read();
+  ASSERT_EQ(read.unanswered.size(), 1);
+  EXPECT_EQ(read.unanswered[0]->summary, "lost");
+}
+
 TEST(Json, ABatchMayOvertakeACall) {
   const Talk talk(
       {{call("1", "slow") + "[" + call("2", "fast") + "]\n", "[" + result("2") + "]\n" + result("1")}});
