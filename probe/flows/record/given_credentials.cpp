@@ -1,8 +1,9 @@
-// The functions of secrets.hpp that deal with commands and the environment.
+// The functions of secrets.hpp that deal with commands, variables and servers, rather than with traffic.
 #include <algorithm>
 #include <map>
 
 #include "probe/flows/record/secrets.hpp"
+#include "probe/flows/record/words.hpp"
 #include "probe/model/ascii.hpp"
 #include "probe/model/regex.hpp"
 
@@ -83,6 +84,28 @@ std::string hide_in_command(std::string_view command, const Values& secrets) {
     out += letter;
   }
   return out;
+}
+
+bool mentions(const Server& server, std::string_view text) {
+  Bytes all = server.run + '\n' + server.build + '\n' + server.stop;
+  for (const Values* values : {&server.env, &server.files}) {
+    for (const auto& [name, value] : *values) all += '\n' + value;
+  }
+  return !places_of(text, all).empty();
+}
+
+void hide_in_server(Server& server, const Values& secrets) {
+  for (std::string* command : {&server.run, &server.build, &server.stop})
+    *command = hide_in_command(*command, secrets);
+  for (Values* values : {&server.env, &server.files}) {
+    for (auto& [key, text] : *values) {
+      for (const auto& [name, value] : secrets) {
+        const std::vector<Span> places = places_of(value, text);
+        for (auto place = places.rbegin(); place != places.rend(); ++place)
+          text.replace(place->begin, place->size(), "${" + name + "}");
+      }
+    }
+  }
 }
 
 }  // namespace wireprobe::recorder

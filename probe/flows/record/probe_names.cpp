@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "probe/flows/record/words.hpp"
 #include "probe/model/regex.hpp"
 #include "probe/model/text.hpp"
 #include "probe/protocol/field_names.hpp"

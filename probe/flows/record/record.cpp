@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <sstream>
 
 #include "probe/flows/record/fallbacks.hpp"
 #include "probe/flows/record/importing.hpp"
@@ -26,28 +28,6 @@ Values environment() {
       variables.emplace(text.substr(0, equals), text.substr(equals + 1));
   }
   return variables;
-}
-
-bool mentions(const Server& server, std::string_view text) {
-  Bytes all = server.run + '\n' + server.build + '\n' + server.stop;
-  for (const Values* values : {&server.env, &server.files}) {
-    for (const auto& [name, value] : *values) all += '\n' + value;
-  }
-  return !places_of(text, all).empty();
-}
-
-void hide_in_server(Server& server, const Values& secrets) {
-  for (std::string* command : {&server.run, &server.build, &server.stop})
-    *command = hide_in_command(*command, secrets);
-  for (Values* values : {&server.env, &server.files}) {
-    for (auto& [key, text] : *values) {
-      for (const auto& [name, value] : secrets) {
-        const std::vector<Span> places = places_of(value, text);
-        for (auto place = places.rbegin(); place != places.rend(); ++place)
-          text.replace(place->begin, place->size(), "${" + name + "}");
-      }
-    }
-  }
 }
 
 /// From the traffic to the script.
@@ -114,7 +94,12 @@ class Recorder {
         roots.push_back(word.substr(0, word.find("::")));
     }
     roots.emplace_back(".");
-    if (options_.target != nullptr) roots.push_back(options_.target->folder);
+    if (options_.target == nullptr) return roots;
+    roots.push_back(options_.target->folder);
+    std::istringstream run{options_.target->run};
+    for (std::string word; run >> word;) {
+      if (std::error_code error; word.starts_with('/') && std::filesystem::is_regular_file(word, error)) roots.push_back(word);
+    }
     return roots;
   }
 

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <map>
-#include <ranges>
 #include <set>
 
+#include "probe/flows/record/ranges.hpp"
+#include "probe/flows/record/words.hpp"
 #include "probe/model/ascii.hpp"
 #include "probe/model/regex.hpp"
 #include "probe/model/spellings.hpp"
@@ -21,24 +22,6 @@ constexpr std::size_t shortest_searched = 4;
 constexpr std::size_t shortest_cookie = 8;
 /// An issued value this long makes all of a credential the server's, as in `Token token=...`.
 constexpr std::size_t shortest_token = 12;
-
-/// Ranges of one connection's requests that do not overlap, each with a number.
-class Ranges {
- public:
-  using Map = std::map<std::size_t, std::pair<Span, std::size_t>>;
-
-  std::ranges::subrange<Map::const_iterator> overlapping(Span span) const {
-    auto first = ranges_.upper_bound(span.begin);
-    if (first != ranges_.begin() && std::prev(first)->second.first.end > span.begin) --first;
-    return {first, ranges_.lower_bound(span.end)};
-  }
-  bool add(Span span, std::size_t number) {
-    return overlapping(span).empty() && ranges_.emplace(span.begin, std::pair{span, number}).second;
-  }
-
- private:
-  Map ranges_;
-};
 
 /// The names of fields, where the word "password" is no password.
 Ranges field_names(const Dissection& requests) {
@@ -266,22 +249,6 @@ class SecretFinder {
 };
 
 }  // namespace
-
-std::vector<Span> places_of(std::string_view value, std::string_view text) {
-  constexpr std::size_t shortest_inside_a_word = 10;
-  std::vector<Span> places;
-  const auto joins = [&](std::size_t at) {
-    return at > 0 && at < text.size() && is_alphanumeric(text[at - 1]) && is_alphanumeric(text[at]);
-  };
-  const bool is_distinct =
-      value.size() >= shortest_inside_a_word ||
-      (value.size() > 5 && !std::ranges::all_of(value, is_letter) && !std::ranges::all_of(value, is_digit));
-  for (auto at = text.find(value); at != std::string_view::npos && !value.empty();
-       at = text.find(value, at + value.size())) {
-    if (is_distinct || (!joins(at) && !joins(at + value.size()))) places.push_back({at, at + value.size()});
-  }
-  return places;
-}
 
 Bytes with_inner(const Secret& secret, const std::vector<Secret>& all, std::string_view inner) {
   Bytes text = from_base64(secret.value).value_or("");

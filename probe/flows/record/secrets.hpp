@@ -44,7 +44,10 @@ std::vector<Secret> given_credentials(const ClientFacts& client);
 /// A shell command that does the same, with `${NAME}` for each secret in it, whatever the quoting.
 std::string hide_in_command(std::string_view command, const Values& secrets);
 
-/// Where `value` stands in `text`. A short one counts only as a word of its own.
-std::vector<Span> places_of(std::string_view value, std::string_view text);
+/// Whether the text stands in a server's commands, `env` or `files`.
+bool mentions(const Server& server, std::string_view text);
+
+/// Puts names in place of the secrets in all of these.
+void hide_in_server(Server& server, const Values& secrets);
 
 }  // namespace wireprobe::recorder

@@ -86,6 +86,7 @@ std::string variable_for(const Sighting& heard) {
   const std::vector<std::string> words = words_of(heard.label());
   const bool is_in_url = heard.field.name.ends_with(" path") && !heard.is_whole;
   std::string name = is_in_url ? "id" : words.empty() || words.back() == "word" ? "value" : words.back();
+  if (name == "path") name = "location";  // A `command` would lose its PATH.
   if (name == "id" && !heard.noun().empty()) name = heard.noun().substr(0, longest_word) + "_id";
   return to_upper(name.substr(0, 2 * longest_word));
 }

@@ -72,6 +72,22 @@ Bytes replace_all(Bytes text, std::string_view what, std::string_view with) {
   return text;
 }
 
+std::vector<Span> places_of(std::string_view value, std::string_view text) {
+  constexpr std::size_t shortest_inside_a_word = 10;
+  std::vector<Span> places;
+  const auto joins = [&](std::size_t at) {
+    return at > 0 && at < text.size() && is_alphanumeric(text[at - 1]) && is_alphanumeric(text[at]);
+  };
+  const bool is_distinct =
+      value.size() >= shortest_inside_a_word ||
+      (value.size() > 5 && !std::ranges::all_of(value, is_letter) && !std::ranges::all_of(value, is_digit));
+  for (auto at = text.find(value); at != std::string_view::npos && !value.empty();
+       at = text.find(value, at + value.size())) {
+    if (is_distinct || (!joins(at) && !joins(at + value.size()))) places.push_back({at, at + value.size()});
+  }
+  return places;
+}
+
 std::vector<std::string> words_of(std::string_view text) {
   static const Regex word{"[A-Z]?[a-z]+|[A-Z]+"};
   std::vector<std::string> words;

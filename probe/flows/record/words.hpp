@@ -18,6 +18,9 @@ void for_each_piece(std::string_view text, const std::function<bool(Span)>& visi
 /// `text`, with `with` in place of each `what`.
 Bytes replace_all(Bytes text, std::string_view what, std::string_view with);
 
+/// Where `value` stands in `text`. A short one counts only as a word of its own.
+std::vector<Span> places_of(std::string_view value, std::string_view text);
+
 /// The words of a name or a path, in lower case: "order" and "id" of "orderId".
 std::vector<std::string> words_of(std::string_view text);
 
