@@ -14,7 +14,6 @@ from comparisons import (
     accept,
     api,
     clock,
-    clock,
     diff,
     example,
     fuzz,

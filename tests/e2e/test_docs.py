@@ -10,7 +10,12 @@ import pytest
 from conftest import BINARY, ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-SAYS = {"mutate.md": r"score (9\d|100)%", "README.md": "8 findings", "promote.md": "fails on +js"}
+SAYS = {
+    "porting.md": r"body\.sku",
+    "mutate.md": r"score (9\d|100)%",
+    "README.md": "8 findings",
+    "promote.md": "fails on +js",
+}
 
 
 def commands_in(page):
@@ -30,7 +35,7 @@ def test_commands(page, tmp_path):
     shutil.copytree(ROOT / "captures", tmp_path / "captures")
     for folder in ("servers", "examples"):
         (tmp_path / folder).symlink_to(ROOT / folder)
-    env = os.environ | {"PATH": f"{BINARY.parent}:{os.environ['PATH']}"}
+    env = os.environ | {"PATH": f"{BINARY.parent}:{os.environ['PATH']}:{os.path.dirname(sys.executable)}"}
     said = ""
     for command in commands_in(page):
         done = subprocess.run(

@@ -182,7 +182,9 @@ class Follower {
     // A word in a list, such as the name of a product, would change with the list's order.
     if (heard.is_listed() && !is_handle) return false;
     // A cookie may hold the user's name, but the client did not learn that from it.
-    if (heard.field.name.starts_with("header set-cookie") && !sent.is_in_header() && !looks_random(heard.value)) return false;
+    if (heard.field.name.starts_with("header set-cookie") && !sent.is_in_header() &&
+        !looks_random(heard.value))
+      return false;
     if (!offer.issued) {
       const std::optional<Save> save = save_for(heard);
       if (!save) return false;

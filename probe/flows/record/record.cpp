@@ -98,7 +98,8 @@ class Recorder {
     roots.push_back(options_.target->folder);
     std::istringstream run{options_.target->run};
     for (std::string word; run >> word;) {
-      if (std::error_code error; word.starts_with('/') && std::filesystem::is_regular_file(word, error)) roots.push_back(word);
+      if (std::error_code error; word.starts_with('/') && std::filesystem::is_regular_file(word, error))
+        roots.push_back(word);
     }
     return roots;
   }
