@@ -147,6 +147,13 @@ std::vector<Reordering> reorderings(const Lists& lists, const noise::Sampling& s
                                     const NamedNodes& named,
                                     const std::function<bool(const Reordering&)>& is_credible) {
   if (std::ranges::count_if(lists, [](const auto& list) { return list.size() > 1; }) < 2) return {};
+  const auto values_of = [](const std::vector<const Node*>& list) {
+    Hashes values;
+    values.reserve(list.size());
+    for (const Node* element : list) values.push_back(value_hash(*element));
+    return values;
+  };
+  if (all_alike(lists, values_of)) return {};
   const Reorderer reorderer(lists, sampling, named);
   const auto all = indexes_below(lists.size());
   if (auto found = reorderer.reorder(all); found && (found->is_exact || is_credible(*found)))

@@ -90,7 +90,10 @@ std::vector<Piece> cut_bytes(const Sampling& sampling, const std::vector<std::st
   const bool sizes_vary = std::ranges::any_of(
       sampling, [&](const ServerSamples& server) { return !all_alike(server.of(values), size_of); });
   ByteSorter sorter(sampling, values);
+  constexpr std::size_t block = 4096;
   for (std::size_t offset = 0; offset < shortest; ++offset) {
+    const auto block_of = [&](std::string_view value) { return value.substr(offset, block); };
+    while (offset % block == 0 && offset + block < shortest && all_alike(values, block_of)) offset += block;
     const auto holds = [&](Span span) { return span.begin <= offset && offset < span.end; };
     if (std::ranges::none_of(skipped, holds)) sorter.add(offset, false);
   }

@@ -9,7 +9,7 @@ namespace wireprobe::noise {
 namespace {
 
 /// Longer text is compared byte by byte, which bounds the memory.
-constexpr std::size_t longest_text = 1 << 18;
+constexpr std::size_t longest_text = 1 << 20;
 
 /// Gathers the contrasts of a field's pieces into one.
 class Gatherer {
