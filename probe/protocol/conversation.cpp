@@ -181,8 +181,17 @@ Dissection dissect_step(const Probe& probe, std::size_t step, const Widths& widt
   for (std::size_t index = 0; index <= step; ++index) {
     if (probe.steps[index].conn == conn) unanswered.entries.push_back({.step = index, .conn = conn});
   }
-  ProbeDissector dissector(probe);
-  return read_last_turn(probe, dissector.dialogues(unanswered).front());
+  const auto read = [&](bool datagrams) {
+    ProbeDissector dissector(probe, {.datagrams = datagrams});
+    return read_last_turn(probe, dissector.dialogues(unanswered).front());
+  };
+  const auto is_opaque = [](const Message& message) { return message.root.form == Node::Form::opaque; };
+  Dissection in_stream = read(false);
+  if (probe.settings.protocol.empty() || !std::ranges::all_of(in_stream.messages, is_opaque))
+    return in_stream;
+  // No reply tells the transport here, and DNS, for one, is framed otherwise over UDP.
+  Dissection in_datagram = read(true);
+  return std::move(std::ranges::none_of(in_datagram.messages, is_opaque) ? in_datagram : in_stream);
 }
 
 Dissection dissect_request(Bytes sent, std::string_view protocol, const Widths& widths) {

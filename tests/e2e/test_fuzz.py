@@ -172,3 +172,18 @@ def test_lighttpd_minds_a_cut_in_the_spare_line(wireprobe):
     others = [f"--skip={name}" for name in ("haproxy", "node", "python", "go")]
     result = fuzz(wireprobe, 300, ROOT / "examples/http/probes.yaml", "--only", "blank-line-uncut", *others)
     assert {"lighttpd"} in groups_of(result, "split"), result.text
+
+
+def test_lengths_stay_right_in_a_protocol_of_wiresharks(wireprobe):
+    servers = {"a": store("mqtt"), "b": store("mqtt", "short-ids")}
+    connect = {"hex": "10 0e 0004 4d515454 04 02 003c 0002 7030"}
+    wireprobe.write(
+        {"servers": servers, "protocol": "mqtt", "probes": [{"name": "seed", "steps": [connect]}]}
+    )
+    result = fuzz(wireprobe, 40, "--in", "mqtt.clientid")
+    assert len(result.kinds) == 1, result.text
+    [entry] = wireprobe.json("run", "-v", "found.yaml").entries("b", 0)
+    assert entry["hex"] == "20020002"
+    [[step]] = found_steps(wireprobe)
+    sent = bytes.fromhex(step["hex"])
+    assert (len(sent), sent[1], sent[13]) == (38, 36, 24)

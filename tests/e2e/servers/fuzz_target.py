@@ -59,6 +59,14 @@ def answer(line: bytes) -> bytes:
     return json.dumps(reply).encode() + b"\r\n"
 
 
+def greet(connection: socket.socket) -> None:
+    """Answers an MQTT CONNECT if its client id is as long as it says. `short-ids` allows 23 bytes."""
+    with connection, contextlib.suppress(OSError):
+        client_id = connection.recv(65536).partition(b"MQTT")[2][4:]
+        if int.from_bytes(client_id[:2]) == len(client_id) - 2:
+            connection.sendall(bytes([0x20, 2, 0, 2 if "short-ids" in QUIRKS and len(client_id) > 25 else 0]))
+
+
 def serve(connection: socket.socket) -> None:
     pending = b""
     connection.settimeout(45 if "impatient" in QUIRKS else None)
@@ -85,7 +93,9 @@ def main() -> None:
     else:
         listener = socket.create_server(address)
     while True:
-        threading.Thread(target=serve, args=(listener.accept()[0],), daemon=True).start()
+        threading.Thread(
+            target=greet if "mqtt" in QUIRKS else serve, args=(listener.accept()[0],), daemon=True
+        ).start()
 
 
 main()

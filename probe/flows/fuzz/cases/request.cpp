@@ -18,7 +18,7 @@ std::vector<Part> parts_for(std::string_view bytes, std::string_view eol) {
   const bool is_line = !eol.empty() && bytes.ends_with(eol) && bytes.find(eol) == bytes.size() - eol.size();
   if (is_line) bytes.remove_suffix(eol.size());
   const bool is_binary =
-      !is_line && !bytes.empty() && !looks_like_text(bytes) && bytes.find("${") == Bytes::npos;
+      !is_line && has_control_bytes(bytes) && !looks_like_text(bytes) && bytes.find("${") == Bytes::npos;
   const Part::Form form = is_binary ? Part::Form::hex : Part::Form::send;
   std::vector<Part> parts;
   std::size_t done = 0;
@@ -204,6 +204,10 @@ bool replace_text(Probe& probe, std::size_t step, std::string_view text, std::st
     }
   }
   return false;
+}
+
+bool has_control_bytes(std::string_view bytes) {
+  return std::ranges::any_of(bytes, [](char byte) { return byte >= 0 && byte < '\t'; });
 }
 
 bool cuts_into_a_name(const Edit& edit) {

@@ -34,6 +34,8 @@ const Message& message_holding(const Dissection& request, const Region& part);
 /// Puts other text for the first use of `text` in the step, and keeps the lengths around it right.
 bool replace_text(Probe& probe, std::size_t step, std::string_view text, std::string_view other);
 
+bool has_control_bytes(std::string_view bytes);
+
 /// Half of a `${NAME}` would be sent as it is, and its length would be counted wrongly.
 bool cuts_into_a_name(const Edit& edit);
 

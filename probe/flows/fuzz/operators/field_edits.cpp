@@ -18,10 +18,6 @@ constexpr std::size_t most_lengths = 8;
 constexpr std::size_t most_known_fields = 128;
 constexpr std::size_t most_bytes = 64;
 
-bool is_printable(std::string_view bytes) {
-  return is_utf8(bytes) && std::ranges::none_of(bytes, [](char byte) { return byte >= 0 && byte < '\t'; });
-}
-
 bool is_binary_number(const Node& leaf) {
   if (leaf.span.size() == 0 || leaf.span.size() > sizeof(std::uint64_t) || !leaf.meaning) return false;
   return leaf.meaning->mask != 0 || leaf.meaning->value.value_or(Bytes(leaf.raw())) != leaf.raw();
@@ -71,7 +67,7 @@ void vary_leaf(const EditSite& site, const Node& leaf) {
   if (leaf.form == Form::length || leaf.extent.size() == 0) return;
   if (is_binary_number(leaf)) {
     vary_bits(site, leaf.span, leaf.meaning->mask);
-  } else if (is_printable(leaf.raw())) {
+  } else if (is_utf8(leaf.raw()) && !has_control_bytes(leaf.raw())) {
     site.vary_value(value_of(leaf));
   } else {
     vary_bytes(site, leaf.span);

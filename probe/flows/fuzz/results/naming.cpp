@@ -38,7 +38,9 @@ std::string describe_step(const Probe& probe, std::size_t step) {
   std::string_view gist = request.messages.empty() ? "" : std::string_view(request.messages[0].summary);
   if (gist.empty() && !names.empty()) gist = names[0].source->raw(names[0].span);
   gist = gist.substr(0, gist.find(Bytes(shortest_run, 'a')));  // The padding of a long value.
-  return slug(gist.empty() ? request.whole().bytes().substr(0, 12) : gist.substr(0, longest_part));
+  const std::string_view bytes = request.whole().bytes();
+  if (gist.empty()) gist = has_control_bytes(bytes) ? "bytes" : bytes.substr(0, longest_part / 2);
+  return slug(gist.substr(0, longest_part));
 }
 
 /// How many times in a row, at most.
@@ -55,9 +57,10 @@ std::size_t repeats_of(std::string_view text, std::string_view bytes) {
 /// As much of the change as the requests still show.
 std::string describe_change(const Change& change, const Bytes& requests) {
   const auto& [what, apply, text, repeat] = change;
-  const Bytes place = what.place.substr(0, longest_part);
+  const Bytes place = what.place.substr(what.place.rfind('.') + 1, longest_part);
   if (text.empty()) return place.empty() ? "" : fmt::format("{} {}", place, what.name);
-  const Bytes where = requests.find(place) == Bytes::npos ? "" : place;
+  // The place of a word may have changed; that of a binary field has a name of its own.
+  const Bytes where = requests.find(place) != Bytes::npos || has_control_bytes(requests) ? place : "";
   const std::size_t times = repeats_of(text, requests);
   if (repeat == 1) return fmt::format("{} {}", where, times == 0 ? "" : what.name);
   const char* unit = text == " " ? "spaces" : text.size() == 1 ? "letters" : "times";

@@ -3,13 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "probe/flows/fuzz/cases/request.hpp"
 #include "probe/flows/fuzz/cases/salt.hpp"
 #include "probe/model/ascii.hpp"
 #include "probe/protocol/conversation.hpp"
 #include "probe/protocol/dissector.hpp"
+#include "probe/protocol/reader.hpp"
 #include "probe/protocol/rewrite.hpp"
+#include "probe/protocol/values.hpp"
 
 namespace wireprobe {
 namespace {
@@ -100,7 +103,8 @@ void reduce_fields(const EditSite& any) {
   for (const FoundField& field : std::span(fields).first(std::min(fields.size(), most_fields))) {
     const Node& node = *field.node;
     const EditSite site = any.in(node.source);
-    if (field.parent != nullptr && field.parent->form != Node::Form::parts && !is_claimed(*field.parent)) {
+    if (field.parent != nullptr && field.parent->form != Node::Form::parts && !is_claimed(*field.parent) &&
+        !(node.is_leaf() && node.meaning)) {
       site.replace("", Rank::ordinary, node.extent, "").make = [field] { return remove_field(field); };
     }
     if (node.form == Node::Form::parts) remove_rounds(site, node);
@@ -119,6 +123,8 @@ bool is_word_byte(char byte) { return is_alphanumeric(byte) || byte == '.' || by
 
 bool cuts_into_a_word(const Edit& edit) {
   const std::string_view bytes = edit.source->bytes();
+  const bool is_padding =
+      edit.source->raw(edit.span).find_first_not_of('a') == Bytes::npos && bytes.find("aaaa") != Bytes::npos;
   const auto is_inside = [&](std::size_t at) {
     Span word{at, at};
     while (word.begin > 0 && word.size() <= longest_plain_word && is_word_byte(bytes[word.begin - 1]))
@@ -132,8 +138,8 @@ bool cuts_into_a_word(const Edit& edit) {
     const bool overlaps = edit.span.begin < name.end && name.begin < edit.span.end;
     return overlaps && !edit.make && !(edit.span.begin < name.begin && name.end <= edit.span.end);
   };
-  return is_inside(edit.span.begin) || is_inside(edit.span.end) || cuts_into_a_name(edit) ||
-         std::ranges::any_of(salted_names(bytes), loses_salt);
+  return (!is_padding && (is_inside(edit.span.begin) || is_inside(edit.span.end))) ||
+         cuts_into_a_name(edit) || std::ranges::any_of(salted_names(bytes), loses_salt);
 }
 
 std::vector<Edit> reductions_of(const Dissection& request, const std::vector<std::string>& only_in) {
@@ -170,30 +176,44 @@ std::vector<Edit> reductions_of(const Dissection& request, const std::vector<std
   return std::move(edits.list);
 }
 
-/// The protocol of a request, if its dissector explains all of it.
-std::string_view fully_read_as(const Dissection& request) {
-  for (const Message& message : request.messages) {
-    const auto is_opaque = [](const FoundField& field) {
-      return field.node->form == Node::Form::opaque && field.node->kind == Kind::bytes;
-    };
-    if (std::ranges::any_of(all_fields(message), is_opaque)) return {};
+/// How a dissector reads a request.
+struct Reading {
+  std::string protocol;                      ///< Empty unless it explains all of the request.
+  std::set<std::pair<Bytes, Bytes>> values;  ///< With their keys. Lengths are left out.
+
+  explicit Reading(const Dissection& request) {
+    bool is_whole = !request.messages.empty();
+    for (const Message& message : request.messages) {
+      for (const FoundField& field : all_fields(message)) {
+        const Node& node = *field.node;
+        is_whole = is_whole && !(node.form == Node::Form::opaque && node.kind == Kind::bytes);
+        if (node.is_leaf() && node.form != Node::Form::length)
+          values.emplace(without_number(node.key), spelling_key(node));
+      }
+    }
+    if (is_whole) protocol = request.messages[0].protocol;
   }
-  return request.messages.empty() ? "" : request.messages[0].protocol;
-}
+
+  /// In binary, what follows a cut-out field may slide into its place and still be read, as something else.
+  bool is_kept_by(const Reading& shorter, bool is_binary) const {
+    const auto is_new = [&](const auto& value) { return !values.contains(value); };
+    if (is_binary && std::ranges::count_if(shorter.values, is_new) > 1) return false;
+    return protocol.empty() || protocol == "text" || shorter.protocol == protocol;
+  }
+};
 
 void add_fewer_bytes(const FuzzCase& input, std::size_t step, const std::vector<std::string>& only_in,
                      std::vector<Reduced>& simpler) {
   const Dissection request = dissect_step(input.probe, step);
-  const std::string protocol(fully_read_as(request));
+  const Reading reading(request);
+  const bool is_binary = !looks_like_text(request.whole().bytes());
   for (const Edit& edit : reductions_of(request, only_in)) {
     FuzzCase candidate = input;
     const Bytes bytes = edit.result();
     if (bytes.empty() || bytes.size() >= request.whole().bytes().size() ||
         !set_request(candidate.probe, step, bytes))
       continue;
-    if (!protocol.empty() && protocol != "text" &&
-        fully_read_as(dissect_step(candidate.probe, step)) != protocol)
-      continue;
+    if (!reading.is_kept_by(Reading(dissect_step(candidate.probe, step)), is_binary)) continue;
     make_writable(candidate.probe);
     const std::size_t context = std::min<std::size_t>(edit.span.begin, 4);
     const std::string_view removed = edit.source->raw({edit.span.begin - context, edit.span.end});
