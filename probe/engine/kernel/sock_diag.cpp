@@ -141,8 +141,7 @@ std::optional<TcpEnd> SockDiag::tcp_end(const sockaddr_storage& local, const soc
            .unsent = details.tcpi_notsent_bytes,
            .sent = details.tcpi_bytes_sent - details.tcpi_bytes_retrans,
            .peer_has_closed = socket.idiag_state == close_wait,
-           .stalled = socket.idiag_timer == window_probe_timer && details.tcpi_snd_wnd == 0 &&
-                      details.tcpi_backoff > 0 && details.tcpi_probes == 0};
+           .stalled = socket.idiag_timer == window_probe_timer && details.tcpi_snd_wnd == 0};
   });
   return end;
 }

@@ -27,7 +27,7 @@ struct TcpEnd {
   std::uint32_t unsent = 0;
   std::uint64_t sent = 0;
   bool peer_has_closed = false;
-  bool stalled = false;  ///< The peer has no room, and has said so again when asked.
+  bool stalled = false;  ///< The peer has acknowledged all that was sent, and has no room for more.
 };
 
 struct TcpAddresses {

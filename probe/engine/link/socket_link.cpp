@@ -101,6 +101,7 @@ FarEnd SocketLink::far_end(SockDiag& diag) {
   }
   const auto end = diag.tcp_end(remote_, local_);
   if (!end) return {.gone = true};
+  if (end->unacknowledged > 0 && socket_.is_open()) acknowledge();  // While paused, no read does that.
   const bool delivered =
       end->established && !sent_reset_ && end->received == bytes_sent() + (sent_fin_ ? 1 : 0);
   const auto near = !delivered && end->unread > 0 ? diag.tcp_end(local_, remote_) : std::nullopt;
