@@ -50,6 +50,15 @@ TEST(FuzzOperators, KeepTheLengthsAroundAnEditRight) {
   EXPECT_TRUE(grows("\0\0\0\1v"s, "\0\0\0\x0c"s + value.substr(0, 12)));
 }
 
+TEST(FuzzOperators, LengthenALabelOfADnsName) {
+  const Bytes head = "\x12\x34\1\0\0\1\0\0\0\0\0\0"s;
+  const Bytes tail = "\4test\0\0\1\0\1"s;
+  const std::vector<FuzzCase> cases =
+      cases_of(probe_sending({head + "\1a" + tail}, "dns"), Approach::edit, {.only_in = {"dns.qry.name"}});
+  const auto request = [](const FuzzCase& input) { return request_of(input.probe, 0); };
+  EXPECT_EQ(std::ranges::count(cases, head + char{63} + Bytes(63, 'a') + tail, request), 1);
+}
+
 TEST(FuzzOperators, CoverJson) {
   const std::set<Bytes> variants = variants_of("{\"a\":1,\"b\":\"s\"}\r\n");
   for (const char* text :

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdint>
 
 #include "probe/flows/fuzz/cases/request.hpp"
 #include "probe/flows/fuzz/operators/operators.hpp"
@@ -62,13 +63,42 @@ void vary_bytes(const EditSite& site, Span span) {
   site.lengthen("length", span);
 }
 
+/// The pieces, if the bytes are texts that each follow their own length in one byte, as the labels of a name
+/// do.
+std::vector<Span> counted_pieces(std::string_view bytes, Span span) {
+  std::vector<Span> pieces;
+  for (std::size_t at = span.begin; at < span.end; at = pieces.back().end) {
+    const Span piece = pieces.emplace_back(Span{at + 1, at + 1 + static_cast<unsigned char>(bytes[at])});
+    const bool ends_early = piece.size() == 0 && piece.end < span.end;
+    if (piece.end > span.end || ends_early || has_control_bytes(piece.of(bytes))) return {};
+  }
+  std::erase_if(pieces, [](Span piece) { return piece.size() == 0; });
+  return pieces;
+}
+
+void vary_counted_piece(const EditSite& site, Span piece) {
+  Edits plain;
+  EditSite{plain, nullptr, site.source, site.place}.vary_text(piece);
+  for (const Edit& edit : plain.list) {
+    const Bytes text = Bytes(site.source->raw(piece))
+                           .replace(edit.span.begin - piece.begin, edit.span.size(), edit.whole_text());
+    if (text.size() > UINT8_MAX || edit.cut) continue;
+    site.as(edit.what.family)
+        .replace(edit.what.name, edit.what.rank, {piece.begin - 1, piece.end},
+                 static_cast<char>(text.size()) + text);
+  }
+}
+
 void vary_leaf(const EditSite& site, const Node& leaf) {
   // What has no bytes at all, as the body of a GET, has no length to say that it has some now.
   if (leaf.form == Form::length || leaf.extent.size() == 0) return;
-  if (is_binary_number(leaf)) {
+  if (is_binary_number(leaf) && counted_pieces(site.bytes(), leaf.span).size() < 2) {
     vary_bits(site, leaf.span, leaf.meaning->mask);
   } else if (is_utf8(leaf.raw()) && !has_control_bytes(leaf.raw())) {
     site.vary_value(value_of(leaf));
+  } else if (const auto pieces = counted_pieces(site.bytes(), leaf.span); !pieces.empty()) {
+    vary_counted_piece(site, pieces.front());
+    vary_bits(site, {leaf.span.begin, leaf.span.begin + 1}, 0);
   } else {
     vary_bytes(site, leaf.span);
   }
