@@ -27,6 +27,10 @@ class Code {
   std::string regex(std::string_view pattern);
   /// Within one repository a path is relative to the test, so that it works in every clone.
   std::string path(const std::filesystem::path& absolute);
+  /// The same, as the test can open it from anywhere. An empty path stays empty.
+  std::string file(const std::string& absolute) {
+    return absolute.empty() ? plain("") : call("server", "beside_test", {path(absolute)});
+  }
   static std::string seconds(Duration duration);
 
   std::string apply(std::string_view object, const Method& call);

@@ -6,7 +6,6 @@
 
 #include "probe/model/ascii.hpp"
 #include "probe/protocol/conversation.hpp"
-#include "probe/protocol/rewrite.hpp"
 #include "probe/report/view/finding_view.hpp"
 
 namespace wireprobe {
@@ -71,93 +70,17 @@ std::vector<Span> by_message(const Reply& reply, Span span) {
   return parts;
 }
 
-bool is_whole(const Spot& spot) {
-  return spot.span == spot.field.node->span || spot.span == spot.field.node->extent;
-}
-
 /// Marks are given for one sample of each server. The same fields are those of its other samples.
 std::vector<Spot> same_spots(const Sample& marked, const Sample& other) {
   std::vector<Spot> spots;
   for (const Spot& spot : marked.spots) {
     const auto field = counterpart(marked, spot.field, other);
     const bool may_have_moved = spot.field.name.find('[') != Bytes::npos || spot.field.parent == nullptr;
-    if (!field || !is_whole(spot) || (may_have_moved && field->node->raw() != spot.field.node->raw()))
+    if (!field || !spot.is_whole() || (may_have_moved && field->node->raw() != spot.field.node->raw()))
       return {};
     spots.push_back({*field, spot.span == spot.field.node->span ? field->node->span : field->node->extent});
   }
   return spots;
-}
-
-/// The member that only `owner` has, if that is the difference.
-const Spot* extra_member(const Sample& owner, const Sample& other) {
-  const bool is_lacking =
-      std::ranges::all_of(other.spots, [](const Spot& spot) { return spot.span.size() == 0; });
-  if (!is_lacking || owner.spots.empty() || owner.spots[0].field.parent == nullptr) return nullptr;
-  const Spot& spot = owner.spots[0];
-  const bool is_item = spot.field.parent->form == Node::Form::list && spot.span.size() > 0;
-  return is_item || !counterpart(owner, spot.field, other) ? &spot : nullptr;
-}
-
-std::optional<Bytes> with_member(const Sample& from, const FoundField& member, const Sample& into) {
-  const auto fields = all_fields(*member.message);
-  const auto parent = counterpart(from, *std::ranges::find(fields, member.parent, &FoundField::node), into);
-  if (!parent) return std::nullopt;
-  return insert_field(*parent->message, *parent->node, member.node - member.parent->children.data(),
-                      member.node->source->raw(member.node->extent));
-}
-
-Bytes with_bits(Bytes bytes, std::string_view donor, std::uint64_t mask) {
-  for (std::size_t at = bytes.size(); at-- > 0; mask >>= 8)
-    bytes[at] = static_cast<char>((bytes[at] & ~mask) | (donor[at] & mask));
-  return bytes;
-}
-
-/// Spots that lie side by side in one source of one message can be rewritten at once.
-std::vector<std::vector<Spot>> runs_of(const std::vector<Spot>& spots) {
-  std::vector<std::vector<Spot>> runs;
-  for (const Spot& spot : spots) {
-    const Spot* last = runs.empty() ? nullptr : &runs.back().back();
-    if (last == nullptr || last->field.message != spot.field.message ||
-        last->field.node->source != spot.field.node->source)
-      runs.emplace_back();
-    if (runs.back().empty() || spot.span.begin >= last->span.end) runs.back().push_back(spot);
-  }
-  return runs;
-}
-
-Bytes with_spots(const std::vector<Spot>& from, const std::vector<Spot>& into) {
-  const Node& node = *into[0].field.node;
-  const Span all{into[0].span.begin, into.back().span.end};
-  Bytes bytes{from[0].field.node->source->raw({from[0].span.begin, from.back().span.end})};
-  if (from.size() == into.size()) {
-    bytes = from[0].text();
-    for (std::size_t at = 1; at < into.size(); ++at)
-      bytes.append(node.source->raw({into[at - 1].span.end, into[at].span.begin})).append(from[at].text());
-  }
-  if (node.meaning && node.meaning->mask != 0 && bytes.size() == all.size())
-    bytes = with_bits(Bytes{node.source->raw(all)}, bytes, node.meaning->mask);
-  return rewrite(*into[0].field.message, *node.source, all, bytes);
-}
-
-/// Each run is rewritten in the original, and the changes are joined from the back. One that would overlap
-/// the last is left out.
-Bytes with_runs(const Sample& from, const Sample& into) {
-  const auto donors = runs_of(from.spots);
-  const auto hosts = runs_of(into.spots);
-  const Bytes& original = into.entry.bytes;
-  Bytes joined = original;
-  for (std::size_t run = std::min(donors.size(), hosts.size()), untouched = original.size(); run-- > 0;) {
-    const Bytes changed = with_spots(donors[run], hosts[run]);
-    const std::size_t head = std::ranges::mismatch(original, changed).in1 - original.begin();
-    const std::size_t tail = std::mismatch(original.rbegin(), original.rend() - static_cast<long>(head),
-                                           changed.rbegin(), changed.rend() - static_cast<long>(head))
-                                 .first -
-                             original.rbegin();
-    if (changed == original || original.size() - tail > untouched) continue;
-    joined.replace(head, original.size() - tail - head, changed.substr(head, changed.size() - tail - head));
-    untouched = head;
-  }
-  return joined;
 }
 
 }  // namespace
@@ -203,13 +126,16 @@ std::optional<Spot> spot_at(const Reply& reply, Span span, std::string_view subj
       if (span.begin < extent.begin || span.end > extent.end) continue;
       // A field that is just the span beats one that holds it, then the one named, then the innermost.
       const bool is_value = located(node.span) == span;
-      const bool is_member = node.name.size() > 0 && span.begin <= located(node.name).begin &&
-                             span.end >= located(node.span).end && span != located(node.name);
+      const bool is_member = span.begin < located(node.span).begin && span.end >= located(node.span).end &&
+                             span != located(node.name) &&
+                             span.begin <= located(node.name.size() > 0 ? node.name : node.extent).begin;
       const bool is_exact =
           span.size() > 0 ? is_value || is_member || extent == span : is_value && subject == field.name;
       const bool is_aligned = extent.size() == node.extent.size();
       const std::size_t score = is_exact ? 2 + (subject.starts_with(field.name) ? field.name.size() : 0) : 1;
-      if (score < best_score || (!is_exact && !is_aligned)) continue;
+      if (score < best_score ||
+          (!is_aligned && (!is_exact || (node.kind == Kind::encoding && node.is_leaf()))))
+        continue;
       const std::size_t shift = node.extent.begin - extent.begin;
       best = Spot{field, is_value   ? node.span
                          : is_exact ? node.extent
@@ -263,25 +189,6 @@ std::optional<FoundField> counterpart(const Sample& of, const FoundField& field,
       return other;
   }
   return std::nullopt;
-}
-
-std::optional<Sample> transplant(const Sample& from, const Sample& into, Kind kind) {
-  const bool is_style = kind > Kind::unstable;
-  std::optional<Bytes> bytes;
-  if (const Spot* member = is_style ? nullptr : extra_member(from, into)) {
-    bytes = with_member(from, member->field, into);
-  } else if (const Spot* surplus = is_style ? nullptr : extra_member(into, from)) {
-    bytes = remove_field(surplus->field);
-  } else if (!from.spots.empty() && !into.spots.empty()) {
-    bytes = with_runs(from, into);
-  }
-  if (!bytes) return std::nullopt;
-  Sample changed = into;
-  changed.entry.bytes = *bytes;
-  changed.entry.clock = from.entry.clock;
-  if (changed.entry.datagrams.size() == 1) changed.entry.datagrams = {bytes->size()};
-  for (const auto& [name, text] : from.stand_ins) changed.stand_ins[name] = text;
-  return changed;
 }
 
 }  // namespace wireprobe

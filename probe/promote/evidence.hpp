@@ -15,6 +15,7 @@ struct Spot {
   Span span;  ///< In the source of the field's node.
 
   std::string_view text() const { return field.node->source->raw(span); }
+  bool is_whole() const { return span == field.node->span || span == field.node->extent; }
 };
 
 /// What a test would see of one replay, on one connection at the end of one step.
@@ -49,6 +50,9 @@ void mark(Samples& samples, const Recording& recording, const Occurrence& place)
 
 /// The field of that name, in the message that corresponds to this field's.
 std::optional<FoundField> counterpart(const Sample& of, const FoundField& field, const Sample& in);
+
+/// The field that only `owner` has, if that is the difference.
+const Spot* extra_member(const Sample& owner, const Sample& other);
 
 /// `into`, with the finding's difference as `from` has it and all else as before, lengths repaired. Empty if
 /// the spots do not say how.

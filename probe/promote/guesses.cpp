@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "probe/model/ascii.hpp"
 #include "probe/model/regex.hpp"
 #include "probe/promote/locate.hpp"
 #include "probe/report/view/wording.hpp"
@@ -39,7 +38,8 @@ Conditions timing_guesses(const Rivalry& rivalry) {
   };
   const auto [first, last] = std::ranges::minmax_element(rivalry.right, {}, seconds);
   double least = seconds(*first) - std::max(1.0, seconds(*first) / 4);
-  double most = seconds(*last) + std::max(1.0, seconds(*last) / 4);
+  // A capture does not say when something came that took less than a second.
+  double most = std::max(2.0, seconds(*last) + std::max(1.0, seconds(*last) / 4));
   for (const Sample& wrong : rivalry.wrong) {
     if (seconds(wrong) < seconds(*first)) least = std::max(least, (seconds(wrong) + seconds(*first)) / 2);
     if (seconds(wrong) > seconds(*last)) most = std::min(most, (seconds(wrong) + seconds(*last)) / 2);
@@ -126,7 +126,7 @@ Conditions outcome_guesses(const Rivalry& rivalry) {
         if (spot.text().size() <= 5 && !reading(right).are())
           conditions.push_back(equality(reading, reading(right).pieces, field.subject));
         if (reading(right).are() || reading(rivalry.wrong[0]).are())
-          append(conditions, value_guesses(field, reading, Kind::value));
+          conditions.push_back(presence_guess(field, reading));
         conditions.push_back({reading,
                               {"none_match", {Pattern{"^" + Regex::quote(spot.text().substr(0, 1))}}},
                               fmt::format("{} not to be {}", field.subject, cite(spot.text()))});
@@ -153,98 +153,7 @@ Conditions reply_guesses(const Rivalry& rivalry) {
   return conditions;
 }
 
-/// That a varying value is the one that another field of the reply has.
-Conditions sameness_guesses(const Rivalry& rivalry, const Spot& spot, const Readings& readings) {
-  const Sample& right = rivalry.right[0];
-  Conditions conditions;
-  for (const FoundField& field : all_fields(*spot.field.message)) {
-    if (readings.empty() || !field.node->is_leaf() || field.node == spot.field.node ||
-        field.node->raw().size() < 8 || conditions.size() > 16)
-      continue;
-    const auto bare = [&](const Reading& reading) {
-      return reading(right).json_text().are() ? reading : reading.then("json_text");
-    };
-    for (const Reading& other : readings_of(right, field, rivalry.right)) {
-      const std::string words = fmt::format("{} to agree with {}", rivalry.subject, one_line(field.name));
-      conditions.push_back({bare(readings[0]), {"among", {OtherReading{}}}, words, true, bare(other)});
-      conditions.push_back({bare(other), {"among", {OtherReading{}}}, words, true, bare(readings[0])});
-      break;
-    }
-  }
-  return conditions;
-}
-
-Conditions field_guesses(const Rivalry& rivalry, Kind kind) {
-  const bool is_order = kind == Kind::key_order || rivalry.subject.ends_with("order");
-  const Sample& right = rivalry.right[0];
-  Conditions conditions;
-  for (const Samples* side : {&rivalry.right, &rivalry.wrong}) {
-    const Sample& sample = side->front();
-    for (const Spot& spot : std::span{sample.spots}.first(std::min<std::size_t>(sample.spots.size(), 8))) {
-      const Node& node = *spot.field.node;
-      const bool is_container = !node.is_leaf() && spot.span == node.span;
-      if (is_order && side == &rivalry.right) {
-        const auto fields = all_fields(*spot.field.message);
-        const FoundField list = is_container || spot.field.parent == nullptr
-                                    ? spot.field
-                                    : *std::ranges::find(fields, spot.field.parent, &FoundField::node);
-        Readings readings = readings_of(sample, list, *side);
-        if (readings.empty()) readings = readings_of(sample, fields[0], *side);
-        for (const Reading& reading : readings)
-          append(conditions, list_guesses(rivalry, reading, list.node, true));
-      }
-      if (is_order || (spot.span.size() == 0 && kind <= Kind::unstable && spot.span != node.span)) continue;
-      const Readings readings = spot_readings(sample, spot, *side, kind);
-      for (const Reading& reading : readings) {
-        Conditions of_list = is_container && side == &rivalry.right && node.form != Node::Form::parts
-                                 ? list_guesses(rivalry, reading, &node, false)
-                                 : Conditions{};
-        const bool is_same_type = !rivalry.wrong[0].spots.empty() &&
-                                  rivalry.wrong[0].spots[0].field.node->type == node.type &&
-                                  rivalry.wrong[0].spots[0].span.size() > 0;
-        if (is_same_type) append(conditions, std::exchange(of_list, {}));
-        Rivalry here = rivalry;
-        if (const std::size_t at = spot.span.begin;
-            kind == Kind::whitespace && at > 0 && !is_alphanumeric(node.source->bytes()[at - 1]))
-          here.subject = "the space after " + cite(node.source->raw({at - 1, at}));
-        append(conditions, value_guesses(here, reading, kind));
-      }
-      if (&sample == &right && kind == Kind::value)
-        append(conditions, sameness_guesses(rivalry, spot, readings));
-    }
-  }
-  if (right.entry.datagrams != rivalry.wrong[0].entry.datagrams &&
-      right.entry.bytes == rivalry.wrong[0].entry.bytes) {
-    const Reading sizes = Reading{Origin::datagrams}.then("sizes");
-    conditions.push_back(equality(sizes, sizes(right).pieces, "the sizes of the datagrams"));
-  }
-  return conditions;
-}
-
 }  // namespace
-
-Readings spot_readings(const Sample& sample, const Spot& spot, const Samples& others, Kind kind) {
-  const Node& node = *spot.field.node;
-  const bool is_gap = kind == Kind::whitespace || kind == Kind::line_ending;
-  const bool is_in_value = spot.span.begin >= node.span.begin && spot.span.end <= node.span.end;
-  const bool is_whole = spot.span == node.span || spot.span == node.extent;
-  const bool is_blob = node.form == Node::Form::opaque && kind != Kind::encoding && !is_whole;
-  Readings readings = !is_gap && !is_blob && (is_whole || (is_in_value && node.is_leaf()))
-                          ? readings_of(sample, spot.field, others)
-                          : Readings{};
-  if (readings.empty() || !is_whole)
-    append(readings,
-           readings_within(sample,
-                           is_whole && !is_gap && node.span.size() > 0 ? Spot{spot.field, node.span} : spot,
-                           others, kind));
-  if (node.meaning && node.meaning->mask != 0) {
-    Bytes mask(node.span.size(), '\0');
-    for (std::size_t at = 0; at < std::min<std::size_t>(mask.size(), 8); ++at)
-      mask[mask.size() - 1 - at] = static_cast<char>(node.meaning->mask >> 8 * at);
-    for (Reading& reading : readings) reading = reading.then("bits", {mask});
-  }
-  return readings;
-}
 
 Conditions guesses(const Rivalry& rivalry, Kind kind, const Step& step) {
   const Sample& right = rivalry.right[0];

@@ -7,6 +7,9 @@
 
 namespace wireprobe {
 
+/// In seconds. A time further than this from the clock is taken to be fixed.
+constexpr double year = 367 * 86400.0;
+
 /// The samples of the server to be like, and of one that does otherwise. The first of each has the spots.
 struct Rivalry {
   const Samples& right;
@@ -14,11 +17,17 @@ struct Rivalry {
   std::string subject;   ///< Visible.
 };
 
-/// About one value: that it is there, what it is, or else what it keeps up while it varies.
+/// That a field is there, or that it is not.
+Condition presence_guess(const Rivalry& rivalry, const Reading& reading);
+
+/// About one value: what it is, or else what it keeps up while it varies.
 Conditions value_guesses(const Rivalry& rivalry, const Reading& reading, Kind kind);
 
 /// About the children of a node, or the messages if there is none: their order, or else their number.
 Conditions list_guesses(const Rivalry& rivalry, const Reading& reading, const Node* node, bool is_order);
+
+/// About the fields that the finding marks.
+Conditions field_guesses(const Rivalry& rivalry, Kind kind);
 
 /// For any kind of finding but `unstable`.
 Conditions guesses(const Rivalry& rivalry, Kind kind, const Step& step);

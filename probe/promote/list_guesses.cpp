@@ -12,7 +12,7 @@ namespace {
 
 using runtime::Texts;
 
-constexpr std::size_t most_items = 12;
+constexpr std::size_t most_items = 24;
 
 /// Readings that give one short piece for each item, by which it can be told from the others.
 Readings identities(const Sample& sample, const Reading& items, bool are_messages) {
@@ -24,7 +24,9 @@ Readings identities(const Sample& sample, const Reading& items, bool are_message
   const Readings starts{items.then("http_status"), items.then("extract", {Pattern{R"(^[A-Za-z][\w-]+)"}}),
                         items.then("bytes_at", {0.0, 1.0})};
   readings.insert(are_messages ? readings.begin() : readings.end(), starts.begin(), starts.end());
-  readings.insert(are_messages ? readings.end() : readings.end() - std::ssize(starts), items);
+  // The whole of an item would take in its spacing and all its other fields.
+  if (!are_messages && items(sample).none_match(R"(^[\[{])"))
+    readings.insert(readings.end() - std::ssize(starts), items);
   std::erase_if(readings, [&](const Reading& each) {
     const Found found = each(sample);
     return found.pieces.size() != items(sample).pieces.size() || !found.sizes().between(1, 80);
@@ -71,6 +73,10 @@ Conditions order_guesses(const Rivalry& rivalry, const Reading& reading, const N
   items.resize(std::min<std::size_t>(items.size(), 500));
   Texts landmarks =
       landmarks_in_order(items, reading(right).merged().pieces[0], reading(wrong).merged().pieces[0]);
+  const Readings cuts = item_readings(right, reading, node);
+  if (landmarks.size() < 2 && !cuts.empty() && cuts[0](right).sizes().between(0, 200) &&
+      items.size() <= most_items)
+    conditions.push_back(equality(cuts[0], cuts[0](right).pieces, rivalry.subject));
   if (landmarks.size() < 2) return conditions;
   Condition condition = equality(reading, landmarks, rivalry.subject);
   std::ranges::transform(landmarks, landmarks.begin(), Regex::quote);

@@ -13,6 +13,9 @@ Readings readings_of(const Sample& sample, const FoundField& field, const Sample
 /// Readings that give just the spot's bytes, found within the nearest field that a test can read.
 Readings readings_within(const Sample& sample, const Spot& spot, const Samples& others, Kind kind);
 
+/// Readings that give the field where it is there, and nothing where it is not. So none goes by its place.
+Readings readings_of_member(const Sample& sample, const FoundField& field, const Samples& others);
+
 /// Readings that give a piece for each child of the node or, with none, for each message of the reply.
 Readings item_readings(const Sample& sample, const Reading& of_node, const Node* node);
 

@@ -101,8 +101,8 @@ Found found_at(Reading::Origin origin, const Sample& sample) {
     case reply: return {{entry.bytes}};
     case ending: return {{Bytes{name_of(entry.end)}}};
     case delay:
-      return entry.after ? Found{{fmt::format("{}", static_cast<double>(entry.after->count()) / 1000)}}
-                         : Found{};
+      if (entry.bytes.empty() && entry.end == Ending::open) return {};
+      return {{fmt::format("{}", static_cast<double>(entry.after.value_or(Duration{}).count()) / 1000)}};
     case state: return {{sample.state}};
     case pace: return {{sample.timed_out ? "timed out" : "in time"}};
     case datagrams: break;

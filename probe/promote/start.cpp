@@ -69,9 +69,8 @@ void supply_secrets(const Probe& probe, Code& code) {
       if (fallback.base64)
         otherwise = code.call("server", "to_base64", {code.call("server", "fill", {otherwise})});
       if (!fallback.file.empty())
-        otherwise = code.call(
-            "server", "text_in_file",
-            {code.call("server", "beside_test", {code.path(fallback.file)}), code.regex(fallback.regex)});
+        otherwise =
+            code.call("server", "text_in_file", {code.file(fallback.file), code.regex(fallback.regex)});
       code.run("server", "need_secret", {options.language->literal(name), otherwise});
       code.add_codings(probe, name);
     }

@@ -100,64 +100,17 @@ class StepWriter {
     return recording_.captures[assertion_.place.probe][assertion_.passing[0]].samples[0];
   }
 
-  std::string file(const std::string& path) {
-    return path.empty() ? code_.plain("") : code_.call("server", "beside_test", {code_.path(path)});
-  }
-
   void start_tls(const std::string& conn) {
     const TlsOptions& tls = server_.tls;
     code_.run(variable(conn), "start_tls",
               {code_.plain(tls.name.empty() && !server_.address ? "localhost" : tls.name),
-               code_.plain(join(tls.alpn, ",")), file(tls.cert), file(tls.key.empty() ? tls.cert : tls.key),
+               code_.plain(join(tls.alpn, ",")), code_.file(tls.cert),
+               code_.file(tls.key.empty() ? tls.cert : tls.key),
                std::string{code_.syntax.truth[server_.verify && server_.address ? 1 : 0]}});
   }
 
-  Expressions pieces_of(const Part& part, const std::string& conn) {
-    switch (part.form) {
-      case Part::Form::send: return code_.pieces(part.bytes, true);
-      case Part::Form::line: return code_.pieces(part.bytes + probe_.settings.eol, true);
-      case Part::Form::hex:
-      case Part::Form::file: return code_.pieces(part.bytes);
-      case Part::Form::host: return {code_.call("server", "authority")};
-      case Part::Form::cookies:
-        return {code_.call("server", "cookie_header", {code_.text(part.bytes, true)})};
-      case Part::Form::command:
-        return {code_.call(variable(conn), "output_of", {code_.plain(part.bytes), file(part.folder)})};
-      case Part::Form::length: break;
-    }
-    Expressions arguments{std::to_string(part.plus), code_.concat(pieces_of(part.between, conn)),
-                          code_.concat(pieces_of(part.of, conn))};
-    if (part.spelling == LengthSpelling::decimal) return {code_.call("server", "decimal_length", arguments)};
-    arguments.insert(arguments.begin(), code_.plain(name_of(part.spelling)));
-    return {code_.call("server", "coded_length", arguments)};
-  }
-
-  Expressions repeated(const Expressions& pieces, std::size_t times) {
-    return times == 1
-               ? pieces
-               : Expressions{code_.call("server", "repeat", {code_.concat(pieces), std::to_string(times)})};
-  }
-
-  Expressions pieces_of(const std::vector<Part>& parts, const std::string& conn) {
-    // A Host header that needs no lookup reads better as a part of its line.
-    std::vector<Part> joined;
-    for (Part part : parts) {
-      if (part.form == Part::Form::host && (!server_.address || !server_.tls.name.empty()))
-        part = {.bytes = server_.tls.name.empty() ? part.bytes : server_.tls.name + ":${PORT}"};
-      const auto is_text = [](const Part& each) { return each.form == Part::Form::send && each.repeat == 1; };
-      if (!joined.empty() && is_text(joined.back()) && is_text(part)) {
-        joined.back().bytes += part.bytes;
-      } else {
-        joined.push_back(part);
-      }
-    }
-    Expressions pieces;
-    for (const Part& part : joined) append(pieces, repeated(pieces_of(part, conn), part.repeat));
-    return pieces;
-  }
-
   void send(const Step& step) {
-    Expressions arguments = repeated(pieces_of(step.parts, step.conn), step.repeat);
+    Expressions arguments = write_payload(step, probe_.settings.eol, variable(step.conn), code_);
     if (!step.split_each && step.split.empty()) return code_.run(variable(step.conn), "send", arguments);
     const std::size_t cuts =
         step.split_each ? payload_size(step, probe_.settings.eol) + 1 : step.split.size();

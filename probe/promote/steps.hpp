@@ -11,6 +11,10 @@ constexpr int repeated_starts = 12;
 /// The statements of the test itself: the probe's steps, what it waits for, and what it asserts.
 std::string write_steps(const Recording& recording, const Assertion& assertion, Code& code);
 
+/// Expressions that add up to what a step sends. `connection` is the name of its variable.
+Code::Expressions write_payload(const Step& step, std::string_view eol, const std::string& connection,
+                                Code& code);
+
 /// The statements that start the server. They come second, as they supply the secrets that the steps need.
 std::string write_start(const Recording& recording, const Assertion& assertion, Code& code);
 

@@ -17,7 +17,6 @@ namespace {
 using runtime::Texts;
 
 constexpr std::size_t longest_literal = 400;
-constexpr double year = 367 * 86400.0;
 
 Texts values_of(const Reading& reading, const Samples& samples) {
   Texts values;
@@ -74,10 +73,7 @@ class ValueGuesser {
         wrong_(values_of(reading_, rivalry.wrong)) {}
 
   Conditions guess(Kind kind) && {
-    if (right_.empty()) return {equality(reading_, {}, rivalry_.subject)};
-    if (wrong_.empty())
-      add(reading_.then("counted"), {"are", {std::to_string(reading_(rivalry_.right[0]).pieces.size())}},
-          "be there");
+    if (right_.empty()) return {};
     const bool is_spelling = kind > Kind::unstable;
     if (!is_spelling && Found{right_}.all_match(R"(^[\[{])"))
       match("^" + Regex::quote(right_[0].substr(0, 1)), right_[0][0] == '[' ? "be a list" : "be an object");
@@ -86,7 +82,8 @@ class ValueGuesser {
     // Strings are compared by their content, so that the spelling of an escape does not count.
     if (const Reading text = reading_.then("json_text");
         !is_spelling && values_of(text, rivalry_.right).size() == right_.size() &&
-        reading_.calls.size() > 0 && reading_.calls.back().name != "extract") {
+        std::ranges::any_of(reading_.calls,
+                            [](const Method& each) { return each.name.starts_with("json"); })) {
       append(conditions_, ValueGuesser{rivalry_, text}.guess_content(false));
       return conditions_;
     }
@@ -98,6 +95,8 @@ class ValueGuesser {
     const bool is_time =
         std::ranges::all_of(right_, [](const Bytes& text) { return noise::read_time(text).has_value(); });
     if (is_steady()) guess_constant(is_spelling);
+    if (!wrong_.empty() && (right_[0].size() > longest_literal || is_opaque_value())) guess_bytes();
+    if (is_opaque_value()) return conditions_;
     // What never varies has no traits: only its value is the point.
     if (wrong_.empty() ||
         (is_steady() && !is_time && std::ranges::count(wrong_, wrong_[0]) == std::ssize(wrong_)))
@@ -110,6 +109,8 @@ class ValueGuesser {
 
  private:
   bool is_steady() const { return std::ranges::count(right_, right_[0]) == std::ssize(right_); }
+
+  bool is_opaque_value() const { return !Found{right_}.having(R"([\x00-\x08\x0e-\x1a])").are(); }
 
   void add(const Reading& reading, Method predicate, std::string_view words) {
     conditions_.push_back({reading, std::move(predicate), fmt::format("{} to {}", rivalry_.subject, words)});
@@ -138,16 +139,38 @@ class ValueGuesser {
     if (!is_spelling && has_fraction && are_numbers(right_) && value.size() < 16)
       add(reading_, {"between", {amount_of(value), amount_of(value)}}, "be " + value);
     if (value.size() <= longest_literal)
-      return conditions_.push_back(equality(reading_, reading_(rivalry_.right[0]).pieces, rivalry_.subject));
-    if (wrong_.empty()) return;
-    const std::size_t at =
-        std::min<std::size_t>(std::ranges::mismatch(value, wrong_[0]).in1 - value.begin(), value.size() - 32);
-    if (value.size() != wrong_[0].size())
+      conditions_.push_back(equality(reading_, reading_(rivalry_.right[0]).pieces, rivalry_.subject));
+  }
+
+  /// The first bytes that differ, unless they lie so near to varying ones that they may be of the same
+  /// number.
+  void guess_bytes() {
+    constexpr std::size_t widest_number = 8;
+    constexpr std::size_t longest_excerpt = 32;
+    const Bytes& value = right_[0];
+
+    const auto is_safe = [&](std::size_t at) {
+      const std::size_t first = std::max(at + 1, widest_number) - widest_number;
+      return at < value.size() && std::ranges::all_of(
+                                      right_,
+                                      [&](const Bytes& other) {
+                                        return other.size() > at &&
+                                               other.compare(first, at + widest_number - first, value, first,
+                                                             at + widest_number - first) == 0;
+                                      });
+    };
+    std::size_t at = 0;
+    while (at < std::min(value.size(), wrong_[0].size()) && (value[at] == wrong_[0][at] || !is_safe(at)))
+      ++at;
+    std::size_t size = 0;
+    while (size < longest_excerpt && is_safe(at + size)) ++size;
+    if (size > 0)
+      conditions_.push_back(
+          equality(reading_.then("bytes_at", {static_cast<double>(at), static_cast<double>(size)}),
+                   {value.substr(at, size)}, fmt::format("{} from byte {}", rivalry_.subject, at)));
+    if (right_.size() > 1 && (is_steady() || value.size() <= widest_number * 4))
       add(reading_.then("sizes"), {"are", {std::to_string(value.size())}},
           "have " + count_of(value.size(), "byte"));
-    conditions_.push_back(equality(reading_.then("bytes_at", {static_cast<double>(at), 32.0}),
-                                   {value.substr(at, 32)},
-                                   fmt::format("{} from byte {}", rivalry_.subject, at)));
   }
 
   void guess_time() {
@@ -249,6 +272,14 @@ class ValueGuesser {
 };
 
 }  // namespace
+
+Condition presence_guess(const Rivalry& rivalry, const Reading& reading) {
+  const std::size_t count = reading(rivalry.right[0]).pieces.size();
+  if (count == 0) return equality(reading, {}, rivalry.subject);
+  return {reading.then("counted"),
+          {"are", {std::to_string(count)}},
+          fmt::format("{} to be there{}", rivalry.subject, count > 1 ? " " + count_of(count, "time") : "")};
+}
 
 Conditions value_guesses(const Rivalry& rivalry, const Reading& reading, Kind kind) {
   Reading masked = reading;

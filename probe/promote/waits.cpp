@@ -71,7 +71,8 @@ WaitPlan plan_waits(const Recording& recording, const Assertion& assertion, std:
       return was_open && sample.entry.end != Ending::open && sample.entry.end != Ending::closed;
     };
     const bool is_timing = is_last && assertion.place.kind == Kind::timing;
-    const Duration timers = time_for_timers(is_timing ? passing : all);
+    const Duration timers =
+        is_timing ? std::max<Duration>(time_for_timers(passing), 3s) : time_for_timers(all);
     const bool has_until = step.until && step.conn == conn;
     end.exit = end.exit || (is_claimed && std::ranges::count(passing, "running", &Sample::state) == 0);
     if (std::ranges::all_of(is_claimed && (is_timing || assertion.place.kind <= Kind::timing) ? passing : all,

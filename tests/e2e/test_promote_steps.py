@@ -212,8 +212,13 @@ NOT_COMPILED = {
 def runs(tmp_path_factory):
     """For each test: the arguments of `promote`, and the command of the server that must fail."""
     wireprobe = Wireprobe(tmp_path_factory.mktemp("steps"))
-    request = f"openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -keyout {CERTIFICATE} -out {CERTIFICATE}"
-    subprocess.run(request.split(), cwd=wireprobe.folder, check=True, capture_output=True)
+    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test".split()
+    subprocess.run(
+        [*request, "-keyout", CERTIFICATE, "-out", CERTIFICATE],
+        cwd=wireprobe.folder,
+        check=True,
+        capture_output=True,
+    )
     wireprobe.write('from a "file"', "part")
 
     def examine(name, steps, old, new, server, top):
