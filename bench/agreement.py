@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Checks that skipping a server's clock changes nothing, on real servers, with every core kept busy.
 
-`wireprobe run --patient` takes each server once through plain requests and through one of its timers. Then plain
-`wireprobe run` repeats that until enough steps have been skipped. All must give the same transcripts.
+`wireprobe run --patient` takes each server once through plain requests and through one of its timers. Then
+plain `wireprobe run` repeats that until enough steps have been skipped. All must give the same transcripts.
 """
 
 import argparse
@@ -90,7 +90,7 @@ def main() -> None:
             counts = list(pool.map(lambda trial, expected: trial.repeat(expected, each), trials, patient))
     runs, steps = map(sum, zip(*counts, strict=True))
     print(
-        f"{len(names)} servers, with every core busy: {steps:,} skipped steps in {runs} runs agree with --patient"
+        f"{len(names)} servers, every core busy: {steps:,} skipped steps in {runs} runs agree with --patient"
     )
 
 

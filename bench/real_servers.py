@@ -1,4 +1,4 @@
-"""What to say to each server of servers/servers.yaml: plain requests, and steps that show one of its timers."""
+"""What to say to each server of servers/servers.yaml: plain requests, and steps that show a timer."""
 
 import re
 import shlex

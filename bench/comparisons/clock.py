@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from harness import ROOT, Bench, Row, faster, require_same, seconds_of
+from harness import ROOT, Bench, Command, Row, faster, require_same, seconds_of
 from real_servers import DIALECTS, built_server, captured
 
 TARGETS = {
@@ -39,7 +39,13 @@ def long_probes(bench: Bench) -> Iterator[Row]:
 
 
 def resp_example(bench: Bench) -> Row:
-    run = [bench.wireprobe, "run", ROOT / "examples/resp/probes.yaml", "--captures", bench.folder / "resp"]
+    run: Command = [
+        bench.wireprobe,
+        "run",
+        ROOT / "examples/resp/probes.yaml",
+        "--captures",
+        bench.folder / "resp",
+    ]
     theirs = seconds_of([*run, "--patient"])
     return faster(
         "Redis against Valkey (`examples/resp`), confirmed", seconds_of(run), "`--patient`", theirs, 5

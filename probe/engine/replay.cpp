@@ -48,7 +48,7 @@ class Awaited {
 Client make_client(Lane& lane, const Instance& instance, const Probe& probe) {
   Values values = instance.endpoint().places;
   values.insert(lane.options.secrets.begin(), lane.options.secrets.end());
-  return {probe, instance.server(), std::move(values),
+  return {probe, instance.server(), values,
           [&lane](const Command& command) { return run_command(lane, command); }};
 }
 

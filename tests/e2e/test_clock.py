@@ -111,7 +111,8 @@ def test_select_reports_the_time_left(wireprobe):
 def test_a_signal_that_is_ignored_does_not_end_a_wait(wireprobe, timeout):
     """The kernel wakes a traced thread even for those."""
     ping = "threading.Timer(100, signal.pthread_kill, [threading.get_ident(), signal.SIGWINCH]).start()"
-    wake = "r, w = os.pipe(); e = select.epoll(); e.register(r); threading.Timer(250, os.write, [w, b'x']).start()"
+    wake = "r, w = os.pipe(); e = select.epoll(); e.register(r)"
+    wake += "; threading.Timer(250, os.write, [w, b'x']).start()"
     wait = f"t = time.time(); n = libc.epoll_wait(e.fileno(), (long * 2)(), 1, {timeout})"
     report = "say(b'%d %d' % (n, round(time.time() - t, -1)))"
     replies = skipped(wireprobe, f"{ping}; {wake}; {wait}; {report}", {"wait": "1h"})
@@ -182,7 +183,8 @@ def test_a_server_that_turns_uninspectable_is_started_again_untouched(wireprobe)
 
 
 def test_patient_leaves_a_server_untouched(wireprobe):
-    show = "say(b''.join(line for line in open('/proc/self/status', 'rb') if line.startswith((b'Tracer', b'Secc', b'NoNew'))))"
+    names = (b"Tracer", b"Seccomp", b"NoNewPrivs")
+    show = f"say(b''.join(line for line in open('/proc/self/status', 'rb') if line.startswith({names})))"
     plain = subprocess.check_output(
         [sys.executable, "-c", f"import sys; say = sys.stdout.buffer.write; {show}"]
     )

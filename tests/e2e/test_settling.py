@@ -212,7 +212,10 @@ POLLING = """
 import select
 while True:
     for conn in select.select([listener, *peers], [], [])[0]:
-        peers.append(conn.accept()[0]) if conn is listener else exec(conn.recv(999).strip(), globals(), {'say': conn.send})
+        if conn is listener:
+            peers.append(conn.accept()[0])
+        else:
+            exec(conn.recv(999).strip(), globals(), {'say': conn.send})
 """
 
 
@@ -221,7 +224,8 @@ while True:
     [
         "peers[3].send(b'late', socket.MSG_MORE)",
         "socket.socket(fileno=os.dup(peers[3].fileno())).send(b'late', socket.MSG_MORE)",
-        "peers[3].setsockopt(6, socket.TCP_CORK, 1); r, w = os.pipe(); os.write(w, b'late'); os.splice(r, peers[3].fileno(), 4)",
+        "peers[3].setsockopt(6, socket.TCP_CORK, 1); r, w = os.pipe(); "
+        "os.write(w, b'late'); os.splice(r, peers[3].fileno(), 4)",
     ],
     ids=["send", "dup", "splice"],
 )

@@ -27,6 +27,7 @@ void TracedServer::fire() {
   signal_timers.fire(now);
   const auto process_ids = [&] {
     std::vector<pid_t> ids;
+    ids.reserve(processes.size());
     for (const auto& [id, process] : processes) ids.push_back(id);
     return ids;
   };

@@ -64,7 +64,7 @@ std::optional<std::vector<int>> ProcFile::list() {
     if (size == 0) return names;
     for (ssize_t at = 0; at < size;) {
       const auto* entry = reinterpret_cast<const dirent64*>(buffer.data() + at);
-      if (entry->d_name[0] != '.') names.push_back(std::atoi(entry->d_name));
+      if (entry->d_name[0] != '.') names.push_back(number_in<int>(entry->d_name));
       at += entry->d_reclen;
     }
   }
