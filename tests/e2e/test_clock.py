@@ -153,9 +153,12 @@ def test_an_alarm_with_no_handler_ends_the_server_on_time(wireprobe):
 
 def test_cancelling_an_alarm_never_fails(wireprobe):
     program = """
-        $| = 1; $SIG{CHLD} = sub { 1 while waitpid(-1, 1) > 0 };
-        until (eof STDIN) { <STDIN> or next; for (1 .. 60) { alarm 1; fork or exit; alarm 0 } print "ok" }"""
-    wireprobe.write("use POSIX;" + program.replace("exit", "POSIX::_exit(0)"), "server.pl")
+        use POSIX; $| = 1; $SIG{CHLD} = sub { 1 while waitpid(-1, WNOHANG) > 0 };
+        <STDIN>;
+        for (1 .. 60) { alarm 1; fork or _exit(0); defined alarm 0 or print "failed " }
+        print "ok";
+        sleep while 1"""
+    wireprobe.write(program, "server.pl")
     servers = {"a": {"run": "perl server.pl", "transport": "stdio"}}
     result = play(wireprobe, "go", {"wait": "2s"}, servers=servers, probes=10)
     assert [result.entries("a", probe) for probe in range(10)] == [result.entries("a")] * 10
