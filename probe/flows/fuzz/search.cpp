@@ -98,7 +98,6 @@ Schedule Search::prepare() {
     words.add_server(lab_.servers()[server], lab_.facts()[server].program);
   Repertoire repertoire = repertoire_of(lab_.servers(), probes_);
   repertoire.waits = surveyed.skips_waits && !options_.patient;
-
   repertoire.only_in = options_.only_in;
   repertoire.reply_protocol = surveyed.reply_protocol;
   return {probes_, std::move(repertoire), words.best(most_words, options_.secrets), options_.schedule};
@@ -112,11 +111,12 @@ std::size_t Search::batch_size() const {
   }
   if (!options_.time) return count;
   if (cases_done_ == 0) return std::min(count, first_timed_batch);
-  const Seconds budget =
-      std::min<Seconds>(left_until(ledger_.waiting() > 0 ? end_of_search_with_suspects : end_of_search),
-                        *options_.time * longest_batch);
-  return static_cast<std::size_t>(
-      std::clamp<double>(budget / per_case_, 0, static_cast<double>(std::min(count, 4 * cases_done_))));
+  // A batch pays for starting the servers, so a smaller one would only seem dearer for each case.
+  const auto last = static_cast<double>(last_batch_);
+  const double wanted = std::clamp(*options_.time * longest_batch / per_case_, last, 4 * last);
+  const double affordable =
+      left_until(ledger_.waiting() > 0 ? end_of_search_with_suspects : end_of_search) / per_case_;
+  return static_cast<std::size_t>(std::max(std::min({wanted, affordable, static_cast<double>(count)}), 0.0));
 }
 
 std::size_t Search::suspects_to_take(bool has_cases) const {
@@ -139,7 +139,8 @@ void Search::screen(Schedule& schedule, std::size_t count) {
     schedule.hear(trial);
     ledger_.consider(trial);
   }
-  cases_done_ += std::exchange(cases_running_, 0);
+  last_batch_ = std::exchange(cases_running_, 0);
+  cases_done_ += count;
   searching_ += Clock::now() - began;
   per_case_ = Seconds(Clock::now() - began) / count;
 }

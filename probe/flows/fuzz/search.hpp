@@ -64,6 +64,7 @@ class Search {
   Seconds following_up_{};
   Seconds per_case_{};     ///< In the last batch.
   Seconds per_suspect_{};  ///< The same.
+  std::size_t last_batch_ = 0;
   std::size_t cases_done_ = 0;
   std::size_t cases_running_ = 0;
   std::size_t suspects_running_ = 0;
