@@ -1,8 +1,5 @@
 #include "diff/classify/judge.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <set>
 
 #include "diff/classify/gist.hpp"
@@ -168,7 +165,6 @@ void Judge::note_noise(const Point& point) {
 /// Each server is labelled with all that it does, since the sample that is shown is a matter of luck.
 void Judge::observe_choices(const Point& point, const noise::Sampling& sampling,
                             const noise::Contrast& contrast) {
-  constexpr std::size_t most_listed = 4;
   Point choices = point;
   choices.amid_noise = true;
   choices.whole_reply = false;
@@ -177,7 +173,7 @@ void Judge::observe_choices(const Point& point, const noise::Sampling& sampling,
     for (const Behaviour& own : server.of(point.behaviours))
       done.insert(own.variant.empty() ? own.label : own.variant);
     Behaviour& shown = choices.behaviours[server.range.begin];
-    shown.label = done.size() > most_listed ? "varies" : brief(fmt::format("{}", fmt::join(done, " or ")));
+    shown.label = brief(noise::describe_choices(done));
     shown.variant = shown.wording = "";
   }
   observer_.add_difference(choices, sampling, contrast);

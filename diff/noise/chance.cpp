@@ -218,4 +218,9 @@ Contrast contrast_choices(const Sampling& sampling, const Partition& values) {
   });
 }
 
+Bytes describe_choices(const std::set<std::string_view>& choices) {
+  if (choices.size() > 2) return "one of several";
+  return Bytes(*choices.begin()) + (choices.size() == 2 ? " or " + Bytes(*choices.rbegin()) : "");
+}
+
 }  // namespace wireprobe::noise

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <vector>
 
 #include "diff/classify/partition.hpp"
@@ -75,5 +76,8 @@ Steadiness steadiness_of(const Sampling& sampling, const Partition& values, bool
 
 /// Among the servers that vary: "eu" or "us", against "eu" or "ap".
 Contrast contrast_choices(const Sampling& sampling, const Partition& values);
+
+/// "eu or us". More than two are not listed, since the next run might not draw them all.
+Bytes describe_choices(const std::set<std::string_view>& choices);
 
 }  // namespace wireprobe::noise

@@ -1,7 +1,5 @@
 #include "diff/noise/traits.hpp"
 
-#include <fmt/ranges.h>
-
 #include <set>
 
 #include "diff/noise/inquiry.hpp"
@@ -31,8 +29,7 @@ void ask_choices(Inquiry& inquiry, const std::vector<Bytes>& texts, bool are_num
         return are_numbers && overlap ? Odds{} : odds_of_choices(left, right, values, 0.2);
       },
       [&](const ServerSamples& server) {
-        const auto choices = set_of(server);
-        return choices.size() <= 4 ? fmt::format("{}", fmt::join(choices, " or ")) : "one of many";
+        return describe_choices(set_of(server));
       });
 }
 

@@ -55,7 +55,8 @@ class Gatherer {
 
 /// Notes the piece's texts, and gives the fields that had them before.
 std::vector<Bytes> earlier_fields(const VaryingField& field, const Piece& piece) {
-  constexpr std::size_t shortest_id = 3;  // Shorter values are too often equal by luck.
+  // Shorter values are too often equal by luck, which a single stored sample cannot tell.
+  const std::size_t shortest_id = std::ranges::any_of(field.sampling, &ServerSamples::is_stored) ? 8 : 3;
   std::vector<Bytes> fields(piece.texts.size());
   for (std::size_t value = 0; value < fields.size(); ++value) {
     if (piece.texts[value].size() < shortest_id) continue;
