@@ -19,7 +19,7 @@ bool any_entry(const std::vector<Sample>& samples, Test test) {
       samples, [&](const Sample& sample) { return std::ranges::any_of(sample.transcript->entries, test); });
 }
 
-void observe(Site site, const Bytes& request, Observations& seen) {
+void observe(const Site& site, const Bytes& request, Observations& seen) {
   if (ignores(site.probe.settings, Kind::silence)) {
     ++seen.set_aside[describe({.kind = Kind::silence})];
     return;

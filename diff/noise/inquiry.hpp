@@ -11,7 +11,7 @@ namespace wireprobe::noise {
 constexpr double rarest_trait = 0.35;
 
 template <typename Items, typename Function>
-auto each(const Items& items, Function function) {
+auto each(const Items& items, const Function& function) {
   std::vector<decltype(function(*items.begin()))> results;
   results.reserve(items.size());
   for (const auto& item : items) results.push_back(function(item));

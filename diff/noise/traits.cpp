@@ -28,9 +28,7 @@ void ask_choices(Inquiry& inquiry, const std::vector<Bytes>& texts, bool are_num
             std::ranges::find_first_of(left.of(values), right.of(values)) != left.of(values).end();
         return are_numbers && overlap ? Odds{} : odds_of_choices(left, right, values, 0.2);
       },
-      [&](const ServerSamples& server) {
-        return describe_choices(set_of(server));
-      });
+      [&](const ServerSamples& server) { return describe_choices(set_of(server)); });
 }
 
 }  // namespace
