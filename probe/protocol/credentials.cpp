@@ -106,7 +106,7 @@ bool is_harmless(std::string_view name) {
 /// The password in base64 of "user:password" or of "\0user\0password".
 Bytes password_inside(std::string_view value, Pattern::Group group) {
   static const Regex login{R"(^(?:[ -9;-~]{1,40}:|[^\x00]*\x00[^\x00]+\x00)([^\x00-\x1f]+)$)"};
-  const Bytes plain = from_base64(value).value_or("");
+  Bytes plain = from_base64(value).value_or("");
   if (group == Pattern::Group::base64) return plain;
   const auto match = is_utf8(plain) ? login.search(plain) : std::nullopt;
   // A long name before a token password is an API key, which must not be shown.
@@ -138,6 +138,7 @@ class Finder {
       }
     }
     std::vector<Credential> all;
+    all.reserve(found_.size());
     for (auto& [begin, credential] : found_) all.push_back(std::move(credential));
     return all;
   }

@@ -77,9 +77,8 @@ std::string History::wireshark_protocol() {
     const auto found = std::ranges::find(traffic_.events, type, &TrafficEvent::type);
     return found == traffic_.events.end() ? std::string_view{} : std::string_view{found->bytes};
   };
-  const std::string name{well_known_protocol(first(TrafficEvent::Type::request),
-                                             first(TrafficEvent::Type::reply),
-                                             traffic_.transport == Transport::udp)};
+  std::string name{well_known_protocol(first(TrafficEvent::Type::request), first(TrafficEvent::Type::reply),
+                                       traffic_.transport == Transport::udp)};
   try {
     check_protocol(name);
   } catch (const Error&) {

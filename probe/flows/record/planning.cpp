@@ -36,6 +36,7 @@ class Planner {
 
   std::vector<Plan> plans() const {
     std::vector<Plan> all;
+    all.reserve(groups_.size());
     for (const Group& group : groups_) all.push_back(plan_of(group.own, {}));
     return all;
   }
@@ -236,6 +237,7 @@ std::vector<Plan> whole_plans(const History& history) {
   const std::size_t count = history.sessions().size();
   if (history.traffic().transport != Transport::stdio) return {{.own = {0, count}}};
   std::vector<Plan> plans;
+  plans.reserve(count);
   for (std::size_t session = 0; session < count; ++session) plans.push_back({.own = {session, session + 1}});
   return plans;
 }

@@ -106,7 +106,7 @@ void trim_connections(Traffic& traffic) {
     }
     if (!std::exchange(life.is_open, true)) add(Type::open);
     life.was_answered = event.type == Type::reply;
-    events.push_back(std::move(event));
+    events.push_back({event.type, event.conn, event.time, std::move(event.bytes)});
     if (&event != life.last) continue;
     add(life.server_closes ? Type::server_end : Type::client_fin);
     life.is_open = false;

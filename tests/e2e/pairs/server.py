@@ -18,8 +18,6 @@ import uuid
 import zlib
 from datetime import UTC, datetime, timedelta, timezone
 
-UTC = UTC
-
 
 def wire(value):
     if isinstance(value, (dict, list)):

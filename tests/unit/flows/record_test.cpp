@@ -191,8 +191,8 @@ TEST(Secrets, NoOrdinaryFormShowsItsPassword) {
            post("multipart/form-data; boundary=B",
                 "--B\r\nContent-Disposition: form-data; name=\"password\"\r\n\r\ns3cret\r\n--B--\r\n"),
            post("text/xml", "<a><user>u</user><w:Password Type=\"x\">s3cret</w:Password></a>"),
-           "POST / HTTP/1.1\r\nTransfer-Encoding: "
-           "chunked\r\n\r\nf\r\n{\"password\":\"s3\r\n6\r\ncret\"}\r\n0\r\n\r\n",
+           request("POST /", "Transfer-Encoding: chunked\r\n") +
+               "f\r\n{\"password\":\"s3\r\n6\r\ncret\"}\r\n0\r\n\r\n",
            handshake + "\x81\x92\x01\x01\x01\x01" + masked,
            "<login user='u' password='s3cret'/>\n",
            "*3\r\n$4\r\nauth\r\n$1\r\nu\r\n$6\r\ns3cret\r\n",
