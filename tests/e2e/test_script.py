@@ -5,6 +5,7 @@ import re
 import shutil
 
 import pytest
+import yaml
 from conftest import PYTHON, ROOT
 
 ECHO = {"run": "cat", "transport": "stdio"}
@@ -45,7 +46,10 @@ def test_the_scripts_in_the_reference_pass(wireprobe):
     assert len(examples) >= 5
     for example in examples:
         probes = "" if "probes:" in example else "probes: [{name: p, steps: [line: x]}]\n"
-        wireprobe.write(example + probes)
+        is_steps = example.startswith("steps:")
+        wireprobe.write(
+            {"probes": [{"name": "p"} | yaml.safe_load(example)]} if is_steps else example + probes
+        )
         result = wireprobe("check", env={"API_TOKEN": "t"})
         assert result.status == 0, result.text
 
