@@ -31,7 +31,6 @@ COMPARISONS = {
     for module in (
         clock,
         redis,
-        clock,
         released,
         example,
         api,

@@ -46,7 +46,8 @@ def test_reused_servers_give_the_same_captures_with_any_number_of_jobs(wireprobe
 def test_shared_memory_goes_with_the_server(wireprobe):
     setup = (
         "import ctypes, mmap; segment = ctypes.CDLL(None).shmget(0, 4096, 0o1600)\n"
-        "name = '/dev/shm/puppet-%d' % os.getpid(); f = open(name, 'wb+'); f.truncate(9); m = mmap.mmap(f.fileno(), 9)"
+        "name = '/dev/shm/puppet-%d' % os.getpid()\n"
+        "f = open(name, 'wb+'); f.truncate(9); m = mmap.mmap(f.fileno(), 9)"
     )
     result = play(wireprobe, "say(b'%d %s' % (segment, name.encode()))", servers={"a": puppet(setup)})
     segment, name = result.replies("a")[0].decode().split()

@@ -335,7 +335,8 @@ def test_a_replay_that_turns_success_into_failure_is_trouble(wireprobe):
 listener, challenge = socket.create_server(("127.0.0.1", int(os.environ["PORT"]))), os.urandom(8).hex()
 while conn := listener.accept()[0]:
     while line := conn.recv(99).decode().strip():
-        conn.sendall(("+" + challenge if line == "HELLO" else "+OK" if line == challenge[::-1] else "-ERR no").encode() + b"\\r\\n")
+        reply = "+" + challenge if line == "HELLO" else "+OK" if line == challenge[::-1] else "-ERR no"
+        conn.sendall(reply.encode() + b"\\r\\n")
 """,
         "server.py",
     )
