@@ -6,6 +6,13 @@
 
 namespace wireprobe::wireshark {
 
+inline std::string_view name_of(pugi::xml_node element) { return element.attribute("name").value(); }
+
+/// False for what Wireshark hides, and for its remarks.
+inline bool is_shown(pugi::xml_node element) {
+  return element.attribute("hide").empty() && !name_of(element).starts_with("_ws.");
+}
+
 /// A `<field>` or `<proto>` of PDML, with only its name, title and label.
 Field describe(pugi::xml_node element);
 

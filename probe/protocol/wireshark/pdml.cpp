@@ -4,6 +4,7 @@
 
 #include "probe/model/ascii.hpp"
 #include "probe/model/text.hpp"
+#include "probe/protocol/wireshark/identity.hpp"
 #include "probe/protocol/wireshark/leaves.hpp"
 #include "probe/protocol/wireshark/nesting.hpp"
 
@@ -15,12 +16,6 @@ using Sort = Field::Sort;
 constexpr std::ptrdiff_t udp_headers_size = 28;
 constexpr std::ptrdiff_t tcp_headers_size = 40;
 
-std::string_view name_of(pugi::xml_node element) { return element.attribute("name").value(); }
-
-bool is_shown(pugi::xml_node element) {
-  return element.attribute("hide").empty() && !name_of(element).starts_with("_ws.");
-}
-
 /// A body of JSON or text is better left to our own readers.
 bool is_left_whole(std::string_view protocol) {
   return is_one_of(protocol, {"json", "data-text-lines", "media", "data"});
@@ -28,27 +23,6 @@ bool is_left_whole(std::string_view protocol) {
 
 pugi::xml_node child_named(pugi::xml_node parent, const std::string& name) {
   return parent.find_child_by_attribute("name", name.c_str());
-}
-
-/// "a.test A" for a DNS record, "Answers" for the heading above it. Empty for a group that is one of a kind.
-Bytes identity_of(const Field& group) {
-  Bytes identity;
-  std::size_t parts = 0;
-  for (const Field& child : group.children) {
-    const bool is_naming = is_one_of(last_word(child.name), {"name", "key"}) ||
-                           is_one_of(last_part(child.name), {"id", "type", "code", "number", "partition_id"});
-    if (!is_naming || child.sort == Sort::group || !child.name.starts_with(group.name) || parts++ >= 2)
-      continue;
-    // Names in DNS are the same in either case.
-    const Bytes word = child.sort == Sort::coded && group.name.empty() ? to_lower(child.value)
-                       : child.sort == Sort::number ? child.label.substr(0, child.label.find(" ("))
-                                                    : child.value;
-    identity += (identity.empty() ? "" : " ") + word;
-  }
-  if (!identity.empty()) return identity;
-  if (group.name.empty()) return group.title.substr(0, group.title.find(','));
-  const bool is_entry = last_part(group.name) == "field" && group.title.ends_with(')');
-  return is_entry ? group.title.substr(0, group.title.find(" (")) : "";
 }
 
 /// Places the fields of one `<proto>` on the wire, given where its offsets count from.
@@ -184,32 +158,6 @@ class Placer {
   std::size_t confirmed_ = 0;
   std::size_t refuted_ = 0;
 };
-
-void add_type_words(pugi::xml_node parent, int levels, std::vector<Bytes>& words) {
-  for (const pugi::xml_node element : parent.children("field")) {
-    if (!is_shown(element) || words.size() == 3) continue;
-    if (is_type_field(name_of(element))) {
-      const Bytes label = describe(element).label;
-      words.push_back(label.substr(0, label.rfind(" (")));
-    } else if (levels > 1 && !name_of(element).empty()) {
-      add_type_words(element, levels - 1, words);
-    }
-  }
-}
-
-/// By the fields near the top that are named like a type; else by its title; else the name of the protocol.
-Bytes type_of(pugi::xml_node proto, const Field& root) {
-  std::vector<Bytes> words;
-  add_type_words(proto, 2, words);
-  Bytes type;
-  for (const Bytes& word : words) type += (type.empty() ? "" : " ") + word;
-  if (!type.empty()) return type;
-  // "MySQL Protocol - row packet". With a digit, it is likely to hold data.
-  const std::size_t dash = root.title.find(" - ");
-  return dash == Bytes::npos || std::ranges::any_of(root.title.substr(dash), is_digit)
-             ? root.name
-             : root.title.substr(dash + 3);
-}
 
 /// Where offsets may count from: the packet, and each message that was put together from several.
 std::vector<std::ptrdiff_t> origins_in(pugi::xml_node packet, Span payload, bool is_datagram) {

@@ -1,4 +1,4 @@
-"""binary_replies.py HEX...: answers each read with the next argument, in which PORT and ECHO are filled in."""
+"""binary_replies.py HEX...: answers each read with the next argument. PORT and ECHO are filled in."""
 
 import os
 import socket
