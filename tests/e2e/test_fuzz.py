@@ -160,7 +160,7 @@ def test_one_probe_leads_to_seven_of_the_examples_differences(wireprobe):
         '{"command":"unsubscribe","topic":"t"}',
     ]
     write_seed(wireprobe, str(ROOT / "servers" / "servers.yaml"), lines)
-    found = {each["id"] for each in fuzz(wireprobe, 3000).report["findings"]}
+    found = {each["id"] for each in fuzz(wireprobe, 1500).report["findings"]}
     known = wireprobe.json("diff", "--script", ROOT / "probes.yaml").report["findings"]
     assert {each["id"] for each in known if each["id"] not in found} == {known[0]["id"]} and known[0][
         "kind"

@@ -154,6 +154,7 @@ std::vector<Edit> reductions_of(const Dissection& request, const std::vector<std
     }
   }
   std::vector<Span> messages;
+  messages.reserve(request.messages.size());
   for (const Message& message : request.messages) messages.push_back(message.root.extent);
   if (messages.size() > 1) remove_pieces(whole, messages);
   for (const Message& message :
