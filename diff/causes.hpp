@@ -13,6 +13,7 @@ void split_unrelated(const Recording& recording, const std::vector<Observation>&
 
 /// For each observation, the index of the one that it is only a side of, or else its own. "Connection: close"
 /// leads to the closing, and the Content-Type of an error to its page.
-std::vector<std::size_t> root_causes(const std::vector<Observation>& observations);
+std::vector<std::size_t> root_causes(const Recording& recording,
+                                     const std::vector<Observation>& observations);
 
 }  // namespace wireprobe

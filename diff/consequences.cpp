@@ -25,24 +25,19 @@ bool accounts_for(const Observation& cause, const Observation& effect) {
       effect_by_cause, [&](const auto& groups) { return groups.second != effect_by_cause.begin()->second; });
 }
 
-/// Whether the servers that stayed open beside some that closed all close in the next step, with no reply.
-/// Then they differ only in when they close.
-bool is_late_ending(const Observation& early, const Observation& late) {
-  const auto stays_open = [](const Position& position) { return position.variant == "stays open"; };
-  bool any = false;
-  for (const Position& position : early.positions) {
-    if (!stays_open(position)) continue;
-    const Position* then = position_of(late, position.server);
-    if (then == nullptr || stays_open(*then)) return false;
-    any = true;
-  }
-  return any && late.topic == "after nothing";
+/// Whether the servers differ in closing, or in when they do, with no reply to what the step sent.
+bool is_unanswered_ending(const Probe& probe, const Observation& observation) {
+  const bool is_ending = observation.kind == Kind::timing
+                             ? observation.topic != "replies"
+                             : observation.kind == Kind::disconnect && observation.topic == "after nothing";
+  return is_ending && probe.steps[observation.occurrence.step].action == Action::send;
 }
 
 /// Finds the observation, on the same connection, of which another is only a side.
 class CauseFinder {
  public:
-  explicit CauseFinder(const std::vector<Observation>& observations) : observations_(observations) {
+  CauseFinder(const Recording& recording, const std::vector<Observation>& observations)
+      : recording_(recording), observations_(observations) {
     for (std::size_t index = 0; index < observations.size(); ++index) {
       const Observation& one = observations[index];
       const Occurrence& place = one.occurrence;
@@ -57,18 +52,17 @@ class CauseFinder {
     const Observation& effect = observations_[index];
     const Occurrence& place = effect.occurrence;
     if (place.lapsed || effect.kind == Kind::unstable || is_error_page(effect)) return std::nullopt;
-    if (effect.kind == Kind::disconnect) {
-      if (place.step == 0) return std::nullopt;
-      return find(endings_, place, place.step - 1,
-                  [&](const Observation& early) { return is_late_ending(early, effect); });
-    }
+    const auto any = [](const Observation& /*cause*/) { return true; };
+    // Some close after the headers of a request, and others after its body: they differ in when they close.
+    if (is_unanswered_ending(recording_.probes[place.probe], effect))
+      return place.step == 0 ? std::nullopt : find(endings_, place, place.step - 1, any);
     const auto is_cause = [&](const Observation& cause) { return accounts_for(cause, effect); };
     switch (place.follows) {
       case Follows::nothing: break;
       case Follows::error_page: return find(pages_, place, place.step, is_cause);
       case Follows::ending: {
         // A server that announces the end may first wait for the rest of the request.
-        const auto now = find(endings_, place, place.step, is_cause);
+        const auto now = find(endings_, place, place.step, any);
         return now ? now : find(endings_, place, place.step + 1, is_cause);
       }
     }
@@ -92,6 +86,7 @@ class CauseFinder {
     return std::nullopt;
   }
 
+  const Recording& recording_;
   const std::vector<Observation>& observations_;
   Index endings_;
   Index pages_;
@@ -99,8 +94,9 @@ class CauseFinder {
 
 }  // namespace
 
-std::vector<std::size_t> root_causes(const std::vector<Observation>& observations) {
-  const CauseFinder finder{observations};
+std::vector<std::size_t> root_causes(const Recording& recording,
+                                     const std::vector<Observation>& observations) {
+  const CauseFinder finder{recording, observations};
   std::vector<std::size_t> roots;
   roots.reserve(observations.size());
   for (std::size_t index = 0; index < observations.size(); ++index) {

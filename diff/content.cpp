@@ -63,6 +63,56 @@ std::vector<Span> noise_in(const Decoded& part, const Unsteady& unsteady) {
   return {};
 }
 
+/// Whether the steady parts of a span come in another order in some other reply, as the members of an object
+/// do if a server shuffles its keys.
+bool is_shuffled(std::string_view bytes, Span span, const std::vector<Span>& noise,
+                 const std::vector<std::string_view>& others) {
+  return std::ranges::any_of(others, [&](std::string_view other) {
+    std::size_t at = 0;
+    for (auto part = std::ranges::upper_bound(noise, span.begin, {}, &Span::end);
+         part != noise.end() && part->end < span.end; ++part) {
+      const Span steady{part->end, part + 1 == noise.end() ? span.end : std::min(span.end, part[1].begin)};
+      at = other.find(steady.of(bytes), at);
+      if (at == Bytes::npos) return true;
+      at += steady.size();
+    }
+    return false;
+  });
+}
+
+/// The words of a shuffled span, sorted. A quoted key counts as noise there, but is kept if every reply has
+/// it.
+Bytes in_any_order(std::string_view bytes, Span span, std::vector<Span> noise,
+                   const std::vector<std::string_view>& others) {
+  constexpr std::size_t most_searched = 1000;
+  if (noise.size() <= most_searched) {
+    std::erase_if(noise, [&](Span part) {
+      const std::string_view text = part.of(bytes);
+      const auto has_it = [&](std::string_view other) { return other.find(text) != Bytes::npos; };
+      return text.starts_with('"') && std::ranges::all_of(others, has_it);
+    });
+  }
+  const Bytes text = steady_text(bytes, span, noise, " ");
+  std::multiset<std::string_view> words;
+  for (auto end = text.begin(); end != text.end();) {
+    const auto begin = std::find_if(end, text.end(), is_alphanumeric);
+    end = std::find_if_not(begin, text.end(), is_alphanumeric);
+    if (begin != end) words.emplace(begin, end);
+  }
+  Bytes sorted = "in any order:";
+  for (const std::string_view word : words) sorted.append(" ").append(word);
+  return brief(sorted);
+}
+
+std::vector<std::string_view> replies_at(const Capture& capture, const Occurrence& place) {
+  std::vector<std::string_view> replies;
+  for (const std::size_t sample : telling_samples(capture)) {
+    if (const Entry* entry = find_entry(capture.samples[sample], place.step, place.conn))
+      replies.emplace_back(entry->bytes);
+  }
+  return replies;
+}
+
 /// Takes a run of digits and noise off the front of `text`, or else one byte.
 std::string_view take_number(std::string_view& text) {
   std::size_t size = 0;
@@ -121,6 +171,14 @@ Bytes Contents::content(const Occurrence& place, const Group& group, std::size_t
   if (!is_whole && std::ranges::all_of(marks, [](Span mark) { return mark.size() == 0; })) return group.label;
 
   const Unsteady unsteady = unsteady_.in(place.probe, server, group.sample(member), place.step, place.conn);
+  if ((is_whole || marks.size() == 1) && !place.amid_noise && spelling != Spelling::format_1 &&
+      !unsteady.spans.empty()) {
+    const Span span = is_whole ? Span{0, entry.bytes.size()} : marks.front();
+    const auto replies = replies_at(recording_.captures[place.probe][server], place);
+    if (is_shuffled(entry.bytes, span, unsteady.spans, replies))
+      return in_any_order(entry.bytes, span, unsteady.spans, replies) +
+             (is_whole ? ", " + ending_words(entry) : "");
+  }
   if (is_whole) return whole_reply(entry, unsteady, spelling);
   const Decoded* decoded = group.decoded_of(member);
   const Bytes text = decoded != nullptr ? marked_text(*decoded->bytes, decoded->marks,

@@ -191,7 +191,7 @@ std::string finding_id(Kind kind, std::string_view signature) {
 std::vector<Cluster> merge(std::vector<Observation>& observations, const Recording& recording) {
   unify_gists(observations);
   std::ranges::for_each(observations, copy_signature_to_occurrence);
-  const std::vector<std::size_t> causes = root_causes(observations);
+  const std::vector<std::size_t> causes = root_causes(recording, observations);
   for (std::size_t index = 0; index < causes.size(); ++index)
     observations[index].occurrence.is_consequence = causes[index] != index;
   std::map<std::string, std::vector<std::size_t>> by_id;

@@ -1,7 +1,6 @@
 #include "diff/classify/replies.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "diff/classify/align.hpp"
 #include "diff/classify/endings.hpp"
@@ -140,14 +139,30 @@ class ReplyComparison {
     return "failure " + Bytes(message.code.substr(0, 40)) + " " + judge_.gist(message.reason);
   }
 
-  Bytes label_of(std::size_t sample, bool with_status) const {
-    std::vector<Bytes> words;
-    for (const Message& message : samples_[sample].reply->messages)
-      words.emplace_back(with_status && !message.status.empty() ? message.status : outcome_word(message));
-    const bool are_typed = std::ranges::any_of(samples_[sample].reply->messages, has_type);
-    const bool is_listed = words.size() <= 4 && std::ranges::adjacent_find(words) == words.end();
-    Bytes label = is_listed ? summary(words) : count_of(words.size(), "message");
-    if (!is_listed && are_typed && words.size() <= 4) label = fmt::format("{}", fmt::join(words, ", "));
+  /// All samples are worded alike: "200, 200" against "200, 400", "1 message" against "5 messages", or "reply
+  /// 4: success" against "reply 4: failure". `unshared` are the messages that some sample lacks.
+  Bytes label_of(std::size_t sample, bool with_status, const Sequence& unshared) const {
+    const auto& messages = samples_[sample].reply->messages;
+    const auto word_of = [&](const Message& message) {
+      return with_status && !message.status.empty() ? message.status : outcome_word(message);
+    };
+    const auto count_in = [&](std::size_t other) { return samples_[other].reply->messages.size(); };
+    const auto is_listable = [&](std::size_t other) {
+      const auto& own = samples_[other].reply->messages;
+      const auto has_name = [](const Message& message) {
+        return has_type(message) || !message.status.empty();
+      };
+      return own.size() <= 1 || (own.size() <= 4 && std::ranges::any_of(own, has_name));
+    };
+    Bytes label = messages.empty() ? "nothing" : "";
+    if (messages.empty() || std::ranges::all_of(everyone_, is_listable)) {
+      for (const Message& message : messages)
+        label.append(label.empty() ? "" : ", ").append(word_of(message));
+    } else if (all_alike(everyone_, count_in) && !unshared.empty()) {
+      label = fmt::format("reply {}: {}", unshared.front() - messages.data() + 1, word_of(*unshared.front()));
+    } else {
+      label = count_of(messages.size(), "message");
+    }
     if (entry(sample).datagrams.size() > 1)
       label += " in " + count_of(entry(sample).datagrams.size(), "datagram");
     return entry(sample).status ? label + ", " + ending_words(entry(sample)) : label;
@@ -159,14 +174,17 @@ class ReplyComparison {
       if (column.size() == samples_.size()) continue;
       for (const Field& root : column) unshared[root.sample].push_back(root.message);
     }
+    for (Sequence& own : unshared)
+      std::ranges::sort(own, {}, [](const Message* message) { return message->root.extent; });
     Point point = point_among(Kind::reply, everyone_, classes);
     point.whole_reply = true;
     for (const Indexes& alike : split(everyone_, classes)) {
-      const bool same_status = all_alike(alike, [&](std::size_t sample) { return label_of(sample, true); });
+      const bool same_status =
+          all_alike(alike, [&](std::size_t sample) { return label_of(sample, true, unshared[sample]); });
       for (const std::size_t sample : alike) {
         Behaviour& behaviour = point.behaviours[sample];
-        std::ranges::sort(unshared[sample], {}, [](const Message* message) { return message->root.extent; });
-        behaviour.label = label_of(sample, same_status) + what_decides(unshared[sample], sequences_[sample]);
+        behaviour.label = label_of(sample, same_status, unshared[sample]) +
+                          what_decides(unshared[sample], sequences_[sample]);
         std::vector<Bytes> variants;
         std::vector<Span> marks;
         for (const Message* message : unshared[sample]) {

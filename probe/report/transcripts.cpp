@@ -21,7 +21,9 @@ struct Variant {
   std::vector<std::string> who;
 };
 
-std::string delay_of(const Entry& entry) { return entry.after ? delay_words(*entry.after) : ""; }
+std::string delay_of(const Entry& entry) {
+  return entry.after ? delay_words(*entry.after, *entry.after) : "";
+}
 
 bool alike(const Entry& one, const Entry& other) {
   return one.bytes == other.bytes && one.datagrams == other.datagrams &&

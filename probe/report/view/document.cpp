@@ -51,6 +51,7 @@ Card notes_card(const Report& report, std::size_t width) {
     programs.insert(listing(servers) + ": " + program);
   for (const std::string& program : programs) add("programs", one_line(program));
   for (const SetAside& aside : report.comparison.set_aside) {
+    if (aside.differences == 0) continue;
     add("set aside",
         count_of(aside.differences, "difference") + " by " + shorten(one_line(aside.cause), 200));
   }

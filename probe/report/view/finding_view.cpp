@@ -150,7 +150,7 @@ std::string FindingView::aside(const GroupView& group, Frame frame) const {
   const Recording& recording = report_.recording;
   const auto shown_for = [&](std::size_t member) {
     const GroupView view = view_member(recording, place, *group.group, member);
-    return text_of(marked_part(view, frame)) + outcome_words(view.seen.entry(), true);
+    return text_of(marked_part(view, frame));
   };
   std::vector<std::string> words;
   if (group.group->decoded_of(group.member) != nullptr) words.emplace_back("decoded");
@@ -167,6 +167,24 @@ std::string FindingView::aside(const GroupView& group, Frame frame) const {
   return words.empty() ? "" : "(" + join(words, ", ") + ")";
 }
 
+/// What is true of all the servers of a group besides their bytes, since the row names them all.
+std::string FindingView::shared_outcome(const GroupView& group) const {
+  const Entry& entry = group.seen.entry();
+  std::string outcome = outcome_words(entry, endings_differ_);
+  bool is_shared = true;
+  Duration earliest = entry.after.value_or(Duration{});
+  Duration latest = earliest;
+  for (std::size_t member = 0; member < group.group->servers.size(); ++member) {
+    const Seen other{sample_of(report_.recording, place, *group.group, member), place.step, place.conn};
+    is_shared = is_shared && outcome_words(other.entry(), endings_differ_) == outcome;
+    earliest = std::min(earliest, other.entry().after.value_or(Duration{}));
+    latest = std::max(latest, other.entry().after.value_or(Duration{}));
+  }
+  if (!is_shared) outcome = entry.bytes.empty() ? "nothing" : "";
+  if (place.kind != Kind::timing || latest == Duration{}) return outcome;
+  return outcome + (outcome.empty() ? "" : " ") + delay_words(earliest, latest);
+}
+
 Lines FindingView::reply(const GroupView& group, Frame frame) const {
   const Entry& entry = group.seen.entry();
   Lines lines = marked_part(group, frame);
@@ -177,9 +195,7 @@ Lines FindingView::reply(const GroupView& group, Frame frame) const {
   if (lacks_field && !group.label.empty() && text_of(lines).starts_with("…") && lines.size() == 1 &&
       columns(lines.front()) < shortest_context)
     lines.clear();
-  std::string outcome = outcome_words(entry, endings_differ_);
-  if (place.kind == Kind::timing && entry.after)
-    outcome += (outcome.empty() ? "" : " ") + delay_words(*entry.after);
+  const std::string outcome = shared_outcome(group);
   const std::string shown = text_of(lines) + outcome;
   if (lines.empty() && !entry.bytes.empty()) return {{{group.label, Tone::remark}}};
   add_remark(lines, {outcome, Tone::remark}, frame.width);

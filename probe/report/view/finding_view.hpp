@@ -60,6 +60,7 @@ class FindingView {
 
  private:
   Lines marked_part(const GroupView& group, Frame frame) const;
+  std::string shared_outcome(const GroupView& group) const;
   std::string aside(const GroupView& group, Frame frame) const;
 
   const Report& report_;

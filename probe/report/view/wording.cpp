@@ -82,11 +82,14 @@ std::string_view ending_words(Ending ending) {
   return "";
 }
 
-std::string delay_words(Duration delay) {
-  const auto milliseconds = delay.count();
-  if (milliseconds < 1000) return fmt::format("after {} ms", milliseconds);
-  if (milliseconds >= 10'000) return fmt::format("after {} s", (milliseconds + 500) / 1000);
-  return fmt::format("after {:.2g} s", static_cast<double>(milliseconds) / 1000);
+std::string delay_words(Duration earliest, Duration latest) {
+  const auto words = [](Duration delay) {
+    const auto milliseconds = delay.count();
+    if (milliseconds < 1000) return fmt::format("{} ms", milliseconds);
+    if (milliseconds >= 9950) return fmt::format("{} s", (milliseconds + 500) / 1000);
+    return fmt::format("{:.2g} s", static_cast<double>(milliseconds) / 1000);
+  };
+  return "after " + words(earliest) + (words(earliest) == words(latest) ? "" : " to " + words(latest));
 }
 
 std::string outcome_words(const Entry& entry, bool with_open) {

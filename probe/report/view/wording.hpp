@@ -28,8 +28,8 @@ std::string_view ending_words(Ending ending);
 /// too ordinary to mention unless `with_open`.
 std::string outcome_words(const Entry& entry, bool with_open);
 
-/// "after 350 ms", "after 1.5 s", "after 75 s".
-std::string delay_words(Duration delay);
+/// "after 350 ms", "after 1.5 s", "after 60 s to 75 s".
+std::string delay_words(Duration earliest, Duration latest);
 
 /// What a step's `expect` and `save` ask for.
 std::string expectation_words(const Step& step);

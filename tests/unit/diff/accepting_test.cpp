@@ -120,6 +120,17 @@ TEST(Accepting, ATimerMayBeASecondLateAndKeepsItsId) {
   EXPECT_EQ(summary(closing_after(10, 88), options), "timing a|b");
 }
 
+TEST(Accepting, AReplyWithShuffledKeysIsAcceptedInAnyOrder) {
+  const auto against_failure = [](const Bytes& first, const Bytes& second) {
+    const Bytes failure = R"({"error":"no"})";
+    return recording_of({{first, second, first, second}, {failure, failure, failure, failure}});
+  };
+  const CompareOptions options = accepting_all(against_failure(R"({"x":1,"y":2})", R"({"y":2,"x":1})"));
+  EXPECT_EQ(summary(against_failure(R"({"y":2,"x":1})", R"({"x":1,"y":2})"), options), "");
+  EXPECT_EQ(summary(against_failure(R"({"z":2,"x":1})", R"({"x":1,"z":2})"), options), "reply a|b");
+  EXPECT_EQ(summary(against_failure(R"({"y":3,"x":1})", R"({"x":1,"y":3})"), options), "reply a|b");
+}
+
 TEST(SameContent, NoiseStandsForANumberAndForNothingElse) {
   EXPECT_TRUE(is_same_content(Kind::reply, "took ${*} ms", "took 12 ms"));
   EXPECT_TRUE(is_same_content(Kind::reply, "took 0 ms", "took 1${*} ms"));

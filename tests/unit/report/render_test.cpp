@@ -182,6 +182,21 @@ TEST(Terminal, SaysWhenATimerActedAndWhichAlertCame) {
   EXPECT_NE(render_json(report).find(R"("after_ms":5003)"), std::string::npos);
 }
 
+TEST(Terminal, ARowIsTrueOfEveryServerThatItNames) {
+  Report report = report_of({{"a", ""}, {"b", ""}, {"c", "hi"}});
+  Occurrence& place = report.comparison.findings[0].occurrences[0];
+  place.groups = {{.servers = {0, 1}}, {.servers = {2}}};
+  Entry& first = report.recording.captures[0][0].samples[0].entries[0];
+  Entry& second = report.recording.captures[0][1].samples[0].entries[0];
+  first.end = Ending::fin;
+  EXPECT_NE(render_terminal(report, {}).find("a b           nothing\n"), std::string::npos);
+  place.kind = Kind::timing;
+  second.end = Ending::fin;
+  first.after = Duration{75'000};
+  second.after = Duration{60'000};
+  EXPECT_NE(render_terminal(report, {}).find("nothing, closes after 60 s to 75 s\n"), std::string::npos);
+}
+
 TEST(Sent, IsWhatReallyWentOut) {
   Report report = report_of({{"a", "1"}, {"b", "2"}});
   report.recording.captures[0][0].samples[0].entries[0].sent = "ask for-a\r\n";
