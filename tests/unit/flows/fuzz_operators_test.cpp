@@ -159,10 +159,10 @@ TEST(FuzzKeys, GoWithoutATrace) {
 
 TEST(FuzzKeys, HaveSevenLookalikesEachWithItsControls) {
   std::set<Bytes> keys;
-  for (const FuzzCase& input : cases_of(probe_sending({"public: x\n"}), Approach::edit)) {
+  for (const FuzzCase& input : cases_of(probe_sending({"public: x\n#\n"}), Approach::edit)) {
     if (!input.swap) continue;
     keys.insert(input.swap->lookalike);
-    EXPECT_EQ(request_of(with_controls(input).at(1), 0), "public: x\n");
+    EXPECT_EQ(request_of(with_controls(input).at(1), 0), "public: x\n#\n");
   }
   EXPECT_EQ(keys, (std::set<Bytes>{"public\u200b", "\u0440ublic", "public\u034f", "public\u3164",
                                    "public\ufe0f", "\uff50ublic", "Public"}));

@@ -82,6 +82,13 @@ TEST(FuzzSchedule, KeepsToWhatDatagramsCanDo) {
   }
 }
 
+TEST(FuzzSchedule, AlwaysGivesAProgramOnStdioSomethingToRead) {
+  Probe seed = probe_sending({"a\n"});
+  seed.steps.push_back({Action::shutdown});
+  for (const Probe& probe : first_cases(seed, 100, {}, {{.transport = Transport::stdio}}))
+    EXPECT_TRUE(has_step(probe, Action::send));
+}
+
 TEST(FuzzSchedule, EveryCaseAndItsReductionsCanBeWrittenAndReadBack) {
   Script script = parse_script(R"(
 setup: [{line: hello}]

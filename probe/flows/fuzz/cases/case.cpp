@@ -51,7 +51,7 @@ std::vector<Probe> key_controls(const Probe& probe, const KeySwap& swap) {
     std::vector<Probe> controls(2, probe);
     const Dissection request = dissect_step(probe, step);
     for (const Edit& edit : edits_of(request, probe.settings.eol, {})) {
-      if (edit.what.name != "missing" || edit.what.place != swap.lookalike) continue;
+      if (edit.what.name != "missing" || edit.what.place != swap.lookalike || edit.result().empty()) continue;
       if (replace_text(controls[0], step, swap.lookalike, swap.real) &&
           set_request(controls[1], step, edit.result())) {
         return controls;
@@ -135,7 +135,9 @@ std::pair<std::size_t, std::size_t> probe_size(const Probe& probe) {
   return {probe.steps.size(), bytes};
 }
 
-bool has_wait(const Probe& probe) { return std::ranges::count(probe.steps, Action::wait, &Step::action) > 0; }
+bool has_step(const Probe& probe, Action action) {
+  return std::ranges::count(probe.steps, action, &Step::action) > 0;
+}
 
 bool is_slow(const Probe& probe) {
   const auto waits = [](const Step& step) {

@@ -58,7 +58,7 @@ std::vector<Probe> with_controls(const FuzzCase& input);
 /// The number of steps, then of bytes.
 std::pair<std::size_t, std::size_t> probe_size(const Probe& probe);
 
-bool has_wait(const Probe& probe);
+bool has_step(const Probe& probe, Action action);
 
 /// A probe that waits, stalls or sends megabytes takes as long as hundreds of others.
 bool is_slow(const Probe& probe);

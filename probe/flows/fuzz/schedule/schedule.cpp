@@ -62,6 +62,17 @@ Schedule::Schedule(const std::vector<Probe>& probes, Repertoire repertoire, std:
 }
 
 FuzzCase Schedule::next() {
+  // A program on stdio that fails with no input cannot be told from one that does not start.
+  constexpr std::size_t most_tries = 100;
+  FuzzCase input = next_of_any_sort();
+  for (std::size_t tries = 0;
+       tries < most_tries && !repertoire_.connections && !has_step(input.probe, Action::send); ++tries) {
+    input = next_of_any_sort();
+  }
+  return input;
+}
+
+FuzzCase Schedule::next_of_any_sort() {
   if (!first_.empty()) {
     FuzzCase input = std::move(first_.front());
     first_.pop_front();

@@ -40,6 +40,7 @@ class Schedule {
     count += cases.is_done() ? 0 : 1;
     return !cases.is_done();
   }
+  FuzzCase next_of_any_sort();
   FuzzCase random_case(std::size_t number) const;
   FuzzCase changed_at_random(FuzzCase input, Random& random) const;
 

@@ -230,10 +230,13 @@ std::vector<Reduced> simpler_cases(const FuzzCase& input, const std::vector<std:
   // Each try of a probe that waits costs as much as a hundred others.
 
   for (const std::size_t step : mutable_steps(input.probe)) {
-    if (!has_wait(input.probe)) add_fewer_bytes(input, step, only_in, simpler);
+    if (!has_step(input.probe, Action::wait)) add_fewer_bytes(input, step, only_in, simpler);
   }
-  std::erase_if(simpler,
-                [&](const Reduced& one) { return cut_step(input.probe) && !cut_step(one.input.probe); });
+  std::erase_if(simpler, [&](const Reduced& one) {
+    const Probe& probe = one.input.probe;
+    return (cut_step(input.probe) && !cut_step(probe)) ||
+           (!has_step(probe, Action::send) && !has_step(probe, Action::wait));
+  });
   return simpler;
 }
 

@@ -77,7 +77,8 @@ void shrink(Lab& lab, const Jobs& jobs, const ServerSet& servers, const ShrinkOp
 /// A wait in mid-message also cuts the message. If that is all it takes, it is for the cuts to find.
 bool is_only_a_cut(const Job& job) {
   const std::vector<Change>& changes = job.original.changes;
-  return changes.size() == 1 && changes[0].what.family == wait_in_a_message && !has_wait(job.candidate.probe);
+  return changes.size() == 1 && changes[0].what.family == wait_in_a_message &&
+         !has_step(job.candidate.probe, Action::wait);
 }
 
 enum class Demand { same_groups, needed_servers };
