@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 
 import yaml
-from harness import ROOT, Bench, Row, execute, faster, require, seconds_of
+from harness import ROOT, Bench, Command, Row, execute, faster, require, seconds_of
 from workloads import listening
 
 HOME = ROOT / "examples" / "api"
@@ -16,7 +16,15 @@ HOME = ROOT / "examples" / "api"
 def suite_seconds(command: str) -> float:
     start = time.perf_counter()
     with listening(command) as port:
-        suite = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", HOME / "test_shop.py"]
+        suite: Command = [
+            sys.executable,
+            "-m",
+            "pytest",
+            "-q",
+            "-p",
+            "no:cacheprovider",
+            HOME / "test_shop.py",
+        ]
         execute(["env", f"PORT={port}", *suite], statuses=[0])
     return time.perf_counter() - start
 
@@ -29,7 +37,7 @@ def measure(bench: Bench) -> Iterator[Row]:
         variables = " ".join(f"{key}={value}" for key, value in server.get("env", {}).items())
         command = f"{enter}{variables} exec {server['run']} 2>/dev/null"
         report = bench.folder / f"{name}.json"
-        run = [
+        run: Command = [
             "run",
             HOME / "probes.yaml",
             "--server",

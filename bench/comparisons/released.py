@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import ROOT, Bench, Row, execute, faster, seconds_of
+from harness import ROOT, Bench, Command, Row, execute, faster, seconds_of
 
 RELEASE = "6aa0b69"
 
@@ -28,7 +28,7 @@ def measure(bench: Bench) -> Iterator[Row]:
         ("the example", "probes.yaml"),
         ("Redis against Valkey", "examples/resp/probes.yaml"),
     ]:
-        run = ["run", ROOT / script, "--captures", bench.folder / "released"]
+        run: Command = ["run", ROOT / script, "--captures", bench.folder / "released"]
         ours, theirs = (
             min(seconds_of([program, *run], statuses=[1]) for _ in range(3))
             for program in (bench.wireprobe, release)
