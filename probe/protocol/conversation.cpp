@@ -75,7 +75,7 @@ struct ProbeDissector::State {
       Progress& progress = own.progress.emplace_back();
       const Progress& first = *firsts.try_emplace(dialogue.conn, &dialogue, &progress).first->second.second;
       const bool is_same = first.sent && *first.sent == sent[at];
-      progress.sent = is_same ? first.sent : std::make_shared<const Bytes>(std::move(sent[at]));
+      progress.sent = is_same ? first.sent : std::make_shared<Bytes>(std::move(sent[at]));
       dialogue.sent = *progress.sent;
     }
   }
