@@ -74,8 +74,11 @@ struct ProbeDissector::State {
       Dialogue& dialogue = own.dialogues[at];
       Progress& progress = own.progress.emplace_back();
       const Progress& first = *firsts.try_emplace(dialogue.conn, &dialogue, &progress).first->second.second;
-      const bool is_same = first.sent && *first.sent == sent[at];
-      progress.sent = is_same ? first.sent : std::make_shared<Bytes>(std::move(sent[at]));
+      if (first.sent && *first.sent == sent[at]) {
+        progress.sent = first.sent;
+      } else {
+        progress.sent = std::make_shared<const Bytes>(std::move(sent[at]));
+      }
       dialogue.sent = *progress.sent;
     }
   }
