@@ -1,4 +1,4 @@
-"""Fuzzing, shrinking and confirming included: the example against the baseline, and real servers for a minute."""
+"""Fuzzing, with shrinking and confirming: the example against the baseline, and real servers for a minute."""
 
 import re
 import shutil
