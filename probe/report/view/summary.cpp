@@ -90,17 +90,21 @@ std::string summary_of(const Report& report, const Occurrence& place, SummarySty
   auto groups = groups_in_order(report, place);
   const std::size_t left_out = groups.size() - std::min(groups.size(), most_groups);
   groups.resize(groups.size() - left_out);
-  const std::string subject = shorten(one_line(place.subject.substr(0, 400)), 100);
+  std::string subject = shorten(one_line(place.subject.substr(0, 400)), 100);
   if (const std::string who = those_who_vary(recording, place); place.kind == Kind::unstable && !who.empty())
     return fmt::format("{} varies on {}", subject.empty() ? "the reply" : subject, who);
   std::vector<std::string_view> texts;
   texts.reserve(groups.size());
   const bool has_rows =
       style.beside == &place && (place.kind == Kind::reply || place.kind == Kind::expectation);
-  for (const Group* group : groups) {
+  for (const Group* group : groups) texts.push_back(words_of(recording, place, *group));
+  const auto is_short_quotation = [&](const Group* group) {
     const std::string_view words = words_of(recording, place, *group);
-    texts.push_back(has_rows && words.size() > narrowest ? std::string_view{group->label} : words);
-  }
+    return words.size() <= narrowest && words != group->label;
+  };
+  if (has_rows && !std::ranges::all_of(groups, is_short_quotation))
+    std::ranges::transform(groups, texts.begin(),
+                           [](const Group* group) { return std::string_view{group->label}; });
   if (std::ranges::all_of(texts, &std::string_view::empty)) return subject;
 
   const std::size_t taken =

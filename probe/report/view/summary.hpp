@@ -12,7 +12,8 @@ struct SummaryStyle {
   const Occurrence* beside = nullptr;
 };
 
-/// `.price: 5 against 7`. Beside its own rows, a long reply is only "failure"; elsewhere it is quoted.
+/// `.price: 5 against 7`. Beside its own rows, replies are only "failure against success", unless all are
+/// short.
 std::string summary_of(const Report& report, const Occurrence& place, SummaryStyle style);
 
 }  // namespace wireprobe
