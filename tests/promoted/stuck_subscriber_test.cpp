@@ -2,15 +2,15 @@
 //
 // One subscriber stops reading, and is sent more than the kernel will buffer. Are others still served?
 //
-//   python js rust go   {"success":true}\r\n  [in time]  (from js)
+//   python js rust go   {"success":true}\r\n  (from js)
 //   cpp                 nothing, times out
 //
-// This test passes on python, js, rust and go, and fails on cpp. wireprobe promoted it from hang-e4cb67ff,
+// This test passes on go, python, js and rust, and fails on cpp. wireprobe promoted it from hang-e4cb67ff,
 // in the probe stuck-subscriber.
 //
+// Compile as C++17 or later, and link with -lgtest -lgtest_main.
 // SERVER_COMMAND chooses the server: a shell command that gets $PORT and $DIR, and runs in SERVER_FOLDER.
 // Build the default server first: go build -o go/out/mq go/mq.go
-// Compile as C++17 or later, and link with -lgtest -lgtest_main.
 
 #include <fcntl.h>
 #include <gtest/gtest.h>
@@ -18,7 +18,7 @@
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <poll.h>
-#include <sys/prctl.h>
+#include <strings.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -32,7 +32,6 @@
 #include <list>
 #include <map>
 #include <regex>
-#include <set>
 #include <sstream>
 #include <string>
 #include <utility>
@@ -42,275 +41,319 @@ namespace {
 
 using namespace std::literals;
 namespace fs = std::filesystem;
-using Clock = std::chrono::steady_clock;
-using Duration = std::chrono::milliseconds;
-using Strings = std::map<std::string, std::string>;
+using Text = std::string;
+using Texts = std::vector<Text>;
 
-std::string setting(const char* name, const std::string& fallback) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : fallback;
+// This part reads replies, starts the server and talks to it. The test itself is at the end.
+
+// Each match of a regular expression, or its first group.
+inline Texts find_all(const Text& text, const Text& pattern) {
+  auto flags = std::regex::ECMAScript;
+#ifdef __GLIBCXX__
+  if (text.size() > 4096) flags |= std::regex_constants::__polynomial;  // Or the stack would overflow.
+#endif
+  const std::regex regex(pattern, flags);
+  return {std::sregex_token_iterator(text.begin(), text.end(), regex, regex.mark_count() > 0 ? 1 : 0), {}};
 }
 
-const std::string kCommand = setting("SERVER_COMMAND", "go/out/mq $PORT 2");
-const fs::path kFolder = setting("SERVER_FOLDER", fs::path(__FILE__).parent_path() / "../../servers");
-constexpr Duration kStartup = 30s;
-constexpr Duration kTimeout = 2s;  // For something that should happen.
-constexpr Duration kIdle = 200ms;  // What counts as silence.
+// Where the line at `at` ends; 0 until it is whole.
+inline size_t line_end(const Text& text, size_t at) { return text.find('\n', at) + 1; }
 
-std::string read_file(const fs::path& path) {
+// Pieces of a reply. Each method looks into every piece; what is not there leaves no piece.
+struct Found {
+  Texts pieces;
+
+  template <typename... Expected>
+  bool are(const Expected&... expected) const {
+    return pieces == Texts{Text(expected)...};
+  }
+
+  bool all_match(const Text& pattern) const { return !are() && having(pattern).pieces == pieces; }
+
+  Found flat_map(const std::function<Texts(const Text&)>& look) const {
+    Found found;
+    for (const Text& text : pieces) {
+      for (Text& piece : look(text)) found.pieces.push_back(std::move(piece));
+    }
+    return found;
+  }
+
+  // The whole messages in each piece. `end_of` is given where one starts.
+  Found cut(const std::function<size_t(const Text&, size_t)>& end_of) const {
+    return flat_map([&](const Text& text) {
+      Texts messages;
+      for (size_t at = 0, end = 0; at < text.size() && (end = end_of(text, at)) > at && end <= text.size();
+           at = end) {
+        messages.push_back(text.substr(at, end - at));
+      }
+      return messages;
+    });
+  }
+
+  Found having(const Text& pattern) const {
+    return flat_map([&](const Text& text) { return Texts(find_all(text, pattern).empty() ? 0 : 1, text); });
+  }
+
+  Found lines() const { return cut(line_end); }
+
+  // A negative offset counts from the end.
+  Found bytes_at(long offset, long size) const {
+    return flat_map([&](const Text& text) {
+      const size_t start = offset < 0 ? text.size() + offset : offset;
+      return start <= text.size() && start + size <= text.size() ? Texts{text.substr(start, size)} : Texts{};
+    });
+  }
+};
+
+inline Text setting(const Text& name, const Text& fallback) {
+  const char* value = std::getenv(name.c_str());
+  return value != nullptr && *value != '\0' ? value : fallback;
+}
+
+inline Text read_file(const Text& path) {
   std::ostringstream text;
   text << std::ifstream(path).rdbuf();
   return text.str();
 }
 
-bool contains(const std::string& text, const std::string& part) { return text.find(part) != text.npos; }
-
-std::regex compile(const std::string& pattern) { return std::regex(pattern); }
-
-bool matches(const std::string& text, const std::string& pattern) {
-  return std::regex_search(text, compile(pattern));
+inline double now() {
+  return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
 }
-
-std::string repeat(const std::string& text, size_t times) {
-  std::string whole;
-  while (times-- > 0) whole += text;
-  return whole;
-}
-
-// The processes that a server consists of. Whatever is left of them is killed at the end.
-class Processes {
- public:
-  // A server that daemonises becomes a child of this process, where it can be found.
-  Processes() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
-
-  ~Processes() {
-    for (auto remaining = own(); !remaining.empty(); remaining = own()) {
-      for (const pid_t pid : remaining) kill(pid, SIGKILL);
-      for (const pid_t pid : remaining) waitpid(pid, nullptr, 0);
-    }
-  }
-
-  pid_t spawn(const std::string& command, const Strings& environment, int input, int output, int errors) {
-    const pid_t pid = fork();
-    if (pid < 0) throw std::runtime_error("cannot fork");
-    if (pid > 0) return pid;
-    for (const auto& [name, value] : environment) setenv(name.c_str(), value.c_str(), 1);
-    std::signal(SIGPIPE, SIG_DFL);
-    dup2(input, STDIN_FILENO);
-    dup2(output, STDOUT_FILENO);
-    dup2(errors, STDERR_FILENO);
-    if (!fs::is_directory(kFolder) || chdir(kFolder.c_str()) == 0) execlp("sh", "sh", "-c", command.c_str(), nullptr);
-    _exit(127);
-  }
-
-  std::set<pid_t> own() const {
-    std::set<pid_t> pids = children();
-    for (const pid_t pid : strangers_) pids.erase(pid);
-    return pids;
-  }
-
- private:
-  static std::set<pid_t> children() {
-    std::set<pid_t> pids;
-    std::ifstream list("/proc/thread-self/children");
-    for (pid_t pid = 0; list >> pid;) pids.insert(pid);
-    return pids;
-  }
-
-  const std::set<pid_t> strangers_ = children();
-};
-
-// An empty folder, and beside it a file for the server's output.
-struct Scratch {
-  Scratch() {
-    if (mkdtemp(folder.data()) == nullptr) throw std::runtime_error("cannot make " + folder);
-    fs::permissions(folder, fs::perms(0755));
-  }
-
-  ~Scratch() {
-    std::error_code ignored;
-    fs::remove_all(folder, ignored);
-    fs::remove(log(), ignored);
-  }
-
-  std::string log() const { return folder + ".log"; }
-
-  std::string folder = fs::temp_directory_path() / "server-XXXXXX";
-};
 
 // A freshly started server, for as long as this object lives.
 class Server {
  public:
-  // Keeps what the server has sent since the current step began, and how the connection ended.
-  class Connection {
-   public:
-    explicit Connection(Server& server) : server_(server) {
-      addrinfo* found = nullptr;
-      if (getaddrinfo(server.host_.c_str(), server.port_.c_str(), nullptr, &found) != 0) {
-        throw std::runtime_error("cannot resolve " + server.host_);
-      }
-      fd_ = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-      const int on = 1;
-      setsockopt(fd_, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
-      if (::connect(fd_, found->ai_addr, found->ai_addrlen) != 0) ending = "refused";
-      freeaddrinfo(found);
-      fcntl(fd_, F_SETFL, O_NONBLOCK);
+  // Keeps what the server has sent since the step began, and how the connection ended.
+  struct Connection {
+    Connection(Server& owner, int from, int to, bool is_open)
+        : server(owner), reader(from), writer(to), end(is_open ? "open" : "refused") {}
+
+    Server& server;
+    int reader, writer;
+    Text end, history;
+    Texts received;
+    bool is_udp = false, paused = false, was_reset = false;
+    double heard = 0;
+    std::function<ssize_t(char*, size_t)> read_some = [this](char* data, size_t size) {
+      return read(reader, data, size);
+    };
+    std::function<ssize_t(const char*, size_t)> write_some = [this](const char* data, size_t size) {
+      return write(writer, data, size);
+    };
+    std::function<void()> take_leave = [] {};
+
+    template <typename... Parts>
+    void send(const Parts&... texts) {
+      server.begin_step();
+      write_all((Text() + ... + texts));
     }
 
-    Connection(const Connection&) = delete;
-    ~Connection() { release(); }
-
-    const std::string& reply() const { return received; }
-
-    std::string explain(const std::string& expectation) const {
-      return "expected " + expectation + "; got " + testing::PrintToString(reply().substr(0, 1000)) + ", ending " + ending;
-    }
-
-    // Starts a step.
-    void send(const std::string& data) {
-      server_.forget_replies();
-      write(data);
-    }
-
-    void pause() { paused_ = true; }
-
-    void wait_for_lines(long lines) {
-      wait_for([&] { return std::count(received.begin(), received.end(), '\n') >= lines; });
-    }
-
-    void wait_for_size(size_t size) {
-      wait_for([&] { return reply().size() >= size; });
-    }
-
-    void wait_for_match(const std::string& pattern) {
-      wait_for([&] { return matches(received, pattern); });
-    }
-
-    std::string received;
-    std::string ending = "open";
-
-   private:
-    friend class Server;
-
-    // Gives up quietly, and leaves it to the assertion to say what is wrong.
-    void wait_for(const std::function<bool()>& done) {
-      server_.wait_until([&] { return done() || ending != "open"; }, kTimeout);
-    }
-
-    void write(std::string_view data) {
-      for (const auto deadline = Clock::now() + kTimeout; !data.empty() && Clock::now() < deadline;) {
-        const ssize_t size = ::write(fd_, data.data(), data.size());
-        if (size > 0) {
-          data.remove_prefix(size);
-        } else if (size < 0 && errno == EAGAIN) {
-          server_.poll(2ms);
-        } else {
-          was_reset_ |= errno == ECONNRESET;  // A read will not see it again.
-          return;
-        }
-      }
+    void write_all(std::string_view data) {
+      const auto written = [&] {
+        const ssize_t size = write_some(data.data(), data.size());
+        was_reset |= size < 0 && errno == ECONNRESET;  // A read will not see it again.
+        data.remove_prefix(std::max<ssize_t>(size, 0));
+        return data.empty() || (size <= 0 && errno != EAGAIN);
+      };
+      server.late_ |= !server.wait_until(written, server.timeout);
     }
 
     void receive() {
-      static char buffer[1 << 22];
-      const ssize_t size = read(fd_, buffer, sizeof buffer);
-      if (size > 0) received.append(buffer, size);
-      if (size == 0) ending = was_reset_ ? "reset" : "fin";
-      if (size < 0 && errno != EAGAIN) ending = "reset";
+      static char buffer[1 << 20];
+      const ssize_t size = read_some(buffer, sizeof buffer);
+      if (size < 0 && errno == EAGAIN) return;
+      if (size < 0) end = is_udp ? "refused" : errno == EPROTO && !was_reset ? "truncated" : "reset";
+      if (size == 0 && !is_udp) end = was_reset ? "reset" : "fin";
+      if (size >= 0) history += received.emplace_back(buffer, size);
+      heard = now();
     }
 
-    void release() {
-      ::close(std::exchange(fd_, -1));
-      ending = "closed";
+    void hang_up() {
+      if (end != "closed") take_leave();
+      if (writer != reader) close(writer);
+      close(reader);
+      reader = writer = -1;
+      end = "closed";
     }
 
-    Server& server_;
-    int fd_ = -1;
-    bool was_reset_ = false;
-    bool paused_ = false;
+    void stop_reading() { paused = true; }
+
+    // Gives up quietly, and leaves it to the assertion to say what is wrong.
+    void wait_for(size_t count, const std::function<Found()>& find) {
+      server.late_ |=
+          !server.wait_until([&] { return find().pieces.size() >= count || end != "open"; }, server.timeout);
+    }
+
+    Found reply() const {
+      Text all;
+      for (const Text& piece : received) all += piece;
+      return {{all}};
+    }
+
+    Text explain(const Text& expectation, const Found& found) const {
+      const auto show = [](const auto& value) { return testing::PrintToString(value).substr(0, 1000); };
+      return "expected " + expectation + "; found " + show(found.pieces) + " in " + show(reply().pieces[0]) +
+             " (" + end + ")";
+    }
   };
+
+  double startup = 0, timeout = 0, idle = 0;  // Seconds.
+  double began = now();
+  std::map<Text, Text> values;
 
   Server() {
     std::signal(SIGPIPE, SIG_IGN);
-    values_ = {{"PORT", port_}, {"PORT2", free_port(port_)}, {"DIR", scratch_.folder}};
-    environment_.insert(values_.begin(), values_.end());
-    start();
+    if (mkdtemp(scratch_.data()) == nullptr) throw std::runtime_error("cannot make " + scratch_);
+    fs::permissions(scratch_, fs::perms(0755));
+    values["DIR"] = scratch_;
+    path_ = scratch_ + "/socket";
+    const int holders[] = {socket(AF_INET, SOCK_STREAM, 0), socket(AF_INET, SOCK_STREAM, 0)};
+    for (const int holder : holders) {
+      sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
+      socklen_t size = sizeof address;
+      if (bind(holder, reinterpret_cast<sockaddr*>(&address), size) != 0)
+        throw std::runtime_error("no port is free");
+      getsockname(holder, reinterpret_cast<sockaddr*>(&address), &size);
+      values[holder == holders[0] ? "PORT" : "PORT2"] = std::to_string(ntohs(address.sin_port));
+    }
+    for (const int holder : holders) close(holder);
   }
 
-  Connection& connect() { return connections_.emplace_back(*this); }
+  ~Server() {
+    for (Connection& each : connections_) each.hang_up();
+    if (pid_ > 0) {
+      run(stop_command_, folder_);
+      for (const char* signal : {"-TERM", "-KILL"}) {
+        run("kill "s + signal + " -" + std::to_string(pid_) + processes() + " 2>/dev/null", ".");
+        wait_until([&] { return exit_status() >= 0; }, 1);
+      }
+    }
+    std::error_code ignored;
+    for (const Text& path : {scratch_, scratch_ + ".log"}) fs::remove_all(path, ignored);
+  }
 
-  void forget_replies() {
-    for (Connection& connection : connections_) connection.received.clear();
+  static Text beside_test(const Text& path) { return fs::absolute(fs::path(__FILE__).parent_path() / path); }
+
+  void work_in(const Text& folder) {
+    const fs::path wanted = setting("SERVER_FOLDER", beside_test(folder));
+    if (fs::is_directory(wanted)) folder_ = wanted;
+  }
+
+  void launch(const Text& fallback, bool piped = false) {
+    const Text command = setting("SERVER_COMMAND", fallback);
+    if (command.empty() && path_ == scratch_ + "/socket")
+      throw std::runtime_error("set SERVER_COMMAND to start the server");
+    if (command.empty()) return;
+    if (piped && (pipe2(input_, O_CLOEXEC) != 0 || pipe2(output_, O_CLOEXEC) != 0))
+      throw std::runtime_error("no pipe");
+    pid_ = spawn("exec 2>>\"$DIR.log\" 9>&2"s + (piped ? "; " : " >&2 </dev/null; ") + command, folder_);
+    for (int* end : {&input_[0], &output_[1]}) close(std::exchange(*end, -1));
+  }
+
+  // Either "running", or the exit status as a shell would give it.
+  Found state() {
+    const bool running = exit_status() < 0 || (exit_status() == 0 && !processes().empty());
+    return {{running ? "running" : "status " + std::to_string(exit_status())}};
+  }
+
+  void wait_for_start(const std::function<bool()>& started) {
+    if (pid_ == 0) return;
+    wait_until([&] { return started() || !state().are("running"); }, startup);
+    if (!started())
+      throw std::runtime_error("the server did not start (" + state().pieces[0] + "):\n" +
+                               read_file(scratch_ + ".log"));
+  }
+
+  // Asks the kernel, since the server would notice a trial connection.
+  void wait_for_port(const Text& protocol) {
+    char port[16];
+    std::snprintf(port, sizeof port, ":%04X 00000000", std::stoi(values["PORT"]));
+    const auto bound = [&](const Text& table, const Text& row) {
+      return read_file("/proc/net/" + table).find(row) != Text::npos;
+    };
+    const Text port6 = port + Text(24, '0') + ":0000";
+    wait_for_start([&] { return bound(protocol, port + ":0000"s) || bound(protocol + "6", port6); });
+    if (pid_ > 0 && bound(protocol + "6", "01000000" + port6)) host_ = "::1";
+  }
+
+  Connection& connect_tcp() { return dial(SOCK_STREAM); }
+
+  static Text repeat(const Text& text, size_t times) {
+    Text whole;
+    while (times-- > 0) whole += text;
+    return whole;
+  }
+
+  void begin_step() {
+    began = now();
+    late_ = false;
+    for (Connection& each : connections_) each.received.clear();
   }
 
   void wait_for_silence() {
-    const auto flooded = [](const Connection& connection) { return connection.received.size() > 1 << 27; };
-    for (const auto deadline = Clock::now() + kTimeout; poll(kIdle);) {
-      if (Clock::now() > deadline || std::any_of(connections_.begin(), connections_.end(), flooded)) {
-        return;
-      }
-    }
+    late_ |= !wait_until([&] { return !take_in(idle); }, timeout);
   }
 
-  // As a shell would report it, or -1 while the command runs.
-  int status() {
+ private:
+  // A daemon leaves the process group, but keeps its environment or its files.
+  Text processes() const {
+    const Text search = R"(grep -lzxF "DIR=$0" /proc/[0-9]*/environ; find /proc/[0-9]*/fd -lname "$0.log")";
+    FILE* output = popen(("sh -c '" + search + "' '" + scratch_ + "' 2>/dev/null").c_str(), "r");
+    Text pids;
+    for (int pid = 0; std::fscanf(output, " /proc/%d%*s", &pid) == 1;) pids += " " + std::to_string(pid);
+    pclose(output);
+    return pids;
+  }
+
+  pid_t spawn(const Text& command, const Text& folder) {
+    const pid_t pid = fork();
+    if (pid != 0) return pid;
+    for (const auto& variables : {environment_, values}) {
+      for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
+    }
+    std::signal(SIGPIPE, SIG_DFL);
+    dup2(input_[0], STDIN_FILENO);
+    dup2(output_[1], STDOUT_FILENO);
+    if (setsid() > 0 && chdir(folder.c_str()) == 0) execlp("sh", "sh", "-c", command.c_str(), nullptr);
+    _exit(127);
+  }
+
+  int run(const Text& command, const Text& folder) {
+    int status = -1;
+    waitpid(spawn(command, folder), &status, 0);
+    return status;
+  }
+
+  int exit_status() {
     if (int raw = 0; status_ < 0 && pid_ > 0 && waitpid(pid_, &raw, WNOHANG) == pid_) {
       status_ = WIFEXITED(raw) ? WEXITSTATUS(raw) : 128 + WTERMSIG(raw);
     }
     return status_;
   }
 
-  bool running() {
-    if (status() != 0) return status_ < 0;
-    const auto daemons = processes_.own();
-    return std::any_of(daemons.begin(), daemons.end(), [](pid_t pid) { return waitpid(pid, nullptr, WNOHANG) == 0; });
+  Connection& dial(int type) {
+    addrinfo* found = nullptr;
+    if (getaddrinfo(host_.c_str(), values["PORT"].c_str(), nullptr, &found) != 0)
+      throw std::runtime_error("no host " + host_);
+    const int on = 1, fd = socket(found->ai_family, type | SOCK_CLOEXEC, 0);
+    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    Connection& connection = adopt(fd, fd, connect(fd, found->ai_addr, found->ai_addrlen) == 0);
+    connection.is_udp = type == SOCK_DGRAM;
+    freeaddrinfo(found);
+    return connection;
   }
 
- private:
-  static std::string free_port(const std::string& other = "") {
-    sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
-    socklen_t size = sizeof address;
-    const int fd = socket(AF_INET, SOCK_STREAM, 0);
-    const bool bound = bind(fd, reinterpret_cast<sockaddr*>(&address), size) == 0;
-    getsockname(fd, reinterpret_cast<sockaddr*>(&address), &size);
-    ::close(fd);
-    if (!bound) throw std::runtime_error("no port is free");
-    const std::string port = std::to_string(ntohs(address.sin_port));
-    return port != other ? port : free_port(other);
-  }
-
-  void start() {
-    if (listening()) throw std::runtime_error("something else is listening already");
-    const int log = open(scratch_.log().c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
-    const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    pid_ = processes_.spawn(kCommand, environment_, nothing, log, log);
-    for (const int fd : {nothing, log}) ::close(fd);
-    wait_until([&] { return listening() || !running(); }, kStartup);
-    if (!listening()) fail_to_start();
-  }
-
-  void fail_to_start() {
-    throw std::runtime_error("the server did not start (status " + std::to_string(status()) + "): " + kCommand + "\n" +
-                             read_file(scratch_.log()));
-  }
-
-  // Asks the kernel, since a trial connection is something that the server would notice.
-  bool listening() {
-    char port[16];
-    std::snprintf(port, sizeof port, ":%04X ", std::stoi(port_));
-    const std::string table = read_file("/proc/net/tcp") + read_file("/proc/net/tcp6");
-    const std::string no_peer6 = port + std::string(32, '0') + ":0000";
-    if (contains(table, "01000000" + no_peer6)) host_ = "::1";
-    return contains(table, port + "00000000:0000"s) || contains(table, no_peer6);
+  Connection& adopt(int reader, int writer, bool is_open) {
+    for (const int fd : {reader, writer}) fcntl(fd, F_SETFL, O_NONBLOCK);
+    return connections_.emplace_back(*this, reader, writer, is_open);
   }
 
   // Takes in whatever arrives first, on any connection, and says whether anything did.
-  bool poll(Duration time) {
+  bool take_in(double seconds) {
     std::vector<pollfd> fds;
-    for (const Connection& each : connections_) {
-      fds.push_back({each.ending == "open" && !each.paused_ ? each.fd_ : -1, POLLIN, 0});
-    }
-    const int ready = ::poll(fds.data(), fds.size(), static_cast<int>(time.count()));
+    for (const Connection& each : connections_)
+      fds.push_back({each.end == "open" && !each.paused ? each.reader : -1, POLLIN, 0});
+    const int ready = poll(fds.data(), fds.size(), static_cast<int>(seconds * 1000));
     auto fd = fds.begin();
     for (Connection& each : connections_) {
       if (fd++->revents != 0) each.receive();
@@ -318,46 +361,58 @@ class Server {
     return ready > 0;
   }
 
-  void wait_until(const std::function<bool()>& done, Duration time) {
-    for (const auto deadline = Clock::now() + time; !done() && Clock::now() < deadline;) poll(5ms);
+  bool wait_until(const std::function<bool()>& done, double seconds) {
+    for (const double deadline = now() + seconds; !done(); take_in(0.002)) {
+      if (now() > deadline) return false;
+    }
+    return true;
   }
 
-  Scratch scratch_;
-  Processes processes_;
-  std::string host_ = "127.0.0.1";
-  std::string port_ = free_port();
-  Strings values_;
-  Strings environment_ = {{"LC_ALL", "C.UTF-8"}, {"LANG", "C.UTF-8"}, {"TZ", "UTC"}};
+  Text scratch_ = fs::temp_directory_path() / "server-XXXXXX";
+  Text host_ = "127.0.0.1", path_, stop_command_;
+  fs::path folder_ = ".";
+  std::map<Text, Text> environment_{{"LC_ALL", "C.UTF-8"}, {"LANG", "C.UTF-8"}, {"TZ", "UTC"}};
   pid_t pid_ = 0;
-  int status_ = -1;
+  int status_ = -1, input_[2] = {-1, -1}, output_[2] = {-1, -1};
+  bool late_ = false;
+  std::list<Texts> jar_;  // Name, path and the pair to send.
   std::list<Connection> connections_;
 };
 
-TEST(StuckSubscriber, HangInTime) {
+void start(Server& server) {
+  server.startup = 30;
+  server.timeout = 2;
+  server.idle = 0.2;
+  server.work_in("../../servers");
+  server.launch("go/out/mq $PORT 2");
+  server.wait_for_port("tcp");
+}
+
+TEST(PromotedStuckSubscriberTest, StuckSubscriberHang) {
   Server server;
-  auto& conn_stuck = server.connect();
-  conn_stuck.send(R"({"command":"subscribe","topic":"t"})" "\r\n");
-  conn_stuck.wait_for_lines(1);
+  start(server);
+  auto& conn_stuck = server.connect_tcp();
+  conn_stuck.send("{\"command\":\"subscribe\",\"topic\":\"t\"}\r\n");
+  conn_stuck.wait_for(1, [&] { return conn_stuck.reply().lines(); });
 
-  server.forget_replies();
-  conn_stuck.pause();
+  server.begin_step();
+  conn_stuck.stop_reading();
   server.wait_for_silence();
 
-  auto& conn_writer = server.connect();
+  auto& conn_writer = server.connect_tcp();
   conn_writer.send(
-      R"({"command":"send","topic":"t","delivery":"all","msg":")"
-      + repeat("x", 6000000)
-      + R"("})" "\r\n");
-  conn_writer.wait_for_size(1);
+    R"({"command":"send","topic":"t","delivery":"all","msg":")",
+    server.repeat("x", 6000000),
+    "\"}\r\n"
+  );
+  conn_writer.wait_for(1, [&] { return conn_writer.reply().bytes_at(0, 1); });
   server.wait_for_silence();
 
-  auto& conn_bystander = server.connect();
-  conn_bystander.send(R"({"command":"subscribe","topic":"other"})" "\r\n");
-  conn_bystander.wait_for_match(R"(success)");
-  server.wait_for_silence();
-  EXPECT_TRUE(matches(conn_bystander.received, R"(success)"))
-      << conn_bystander.explain("a reply with a match for success");
-  EXPECT_EQ(conn_bystander.ending, "open") << conn_bystander.explain("the connection to stay open");
+  auto& conn_bystander = server.connect_tcp();
+  conn_bystander.send("{\"command\":\"subscribe\",\"topic\":\"other\"}\r\n");
+  conn_bystander.wait_for(1, [&] { return conn_bystander.reply().having("success"); });
+  Found found = conn_bystander.reply();
+  ASSERT_TRUE(found.all_match("success")) << conn_bystander.explain(R"(a match for "success")", found);
 }
 
 }  // namespace

@@ -6,14 +6,15 @@
 # This test passes on python, cpp, rust and go, and fails on js. wireprobe promoted it from
 # disconnect-9bc9f306, in the probe empty-line.
 #
+# Run it with pytest, on Python 3.10 or later.
 # SERVER_COMMAND chooses the server: a shell command that gets $PORT and $DIR, and runs in SERVER_FOLDER.
 
 from __future__ import annotations
-
 import contextlib
-import ctypes
 import os
+import re
 import select
+import shutil
 import signal
 import socket
 import subprocess
@@ -22,184 +23,215 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import pytest
 
-
-def test_empty_line_disconnect_stays_open() -> None:
+def test_empty_line_disconnect() -> None:
     with Server() as server:
-        client = server.connect()
-        client.send(b"\r\n")
+        start(server)
+        client = server.connect_tcp()
+        client.send("\r\n")
         server.wait_for_silence()
-        assert client.ending == "open", client.explain("the connection to stay open")
+        found = client.ending()
+        assert found.are("open"), client.explain("that it stays open", found)
 
 
-# The rest starts the server and talks to it.
+def start(server: Server) -> None:
+    server.startup = 30
+    server.timeout = 5
+    server.idle = 0.4
+    server.work_in("../../servers")
+    server.launch("/usr/bin/python3 -I -S python/mq.py $PORT 2")
+    server.wait_for_port("tcp")
 
-COMMAND = os.environ.get("SERVER_COMMAND", "/usr/bin/python3 -I -S python/mq.py $PORT 2")
-FOLDER = Path(os.environ.get("SERVER_FOLDER", Path(__file__).parent / "../../servers"))
-STARTUP = 30  # Seconds that the server may take to start.
-TIMEOUT = 5  # Seconds to wait for something that should happen.
-IDLE = 0.4  # Seconds that count as silence.
-PR_SET_CHILD_SUBREAPER = 36
 
+# The rest starts the server, talks to it and reads its replies. A string holds one byte in each character.
 
-class Connection:
-    """Keeps what the server has sent since the current step began, and how the connection ended."""
-
-    def __init__(self, server: Server) -> None:
-        self.server = server
-        self.received = b""
-        self.ending = "open"
-        self.was_reset = False
-        family, *_, address = socket.getaddrinfo(*server.address)[0]
-        self.socket = socket.socket(family)
-        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.socket.settimeout(TIMEOUT)
-        if self.socket.connect_ex(address) != 0:
-            self.ending = "refused"
-        self.socket.setblocking(False)
-
-    def fileno(self) -> int:
-        return self.socket.fileno()
-
-    @property
-    def reply(self) -> bytes:
-        return self.received
-
-    def explain(self, expectation: str) -> str:
-        return f"expected {expectation}; got {self.reply[:1000]!r}, ending {self.ending}"
-
-    def send(self, data: bytes) -> None:
-        """Starts a step."""
-        self.server.forget_replies()
-        unsent = memoryview(data)
-        deadline = time.monotonic() + TIMEOUT
-        while unsent and time.monotonic() < deadline:
-            try:
-                unsent = unsent[self.socket.send(unsent) :]
-            except BlockingIOError:
-                self.server.poll(0.002)
-            except OSError as error:
-                self.was_reset |= isinstance(error, ConnectionResetError)  # A read will not see it again.
-                return
-
-    def release(self) -> None:
-        self.socket.close()
-        self.ending = "closed"
-
-    def receive(self) -> None:
-        try:
-            data = self.socket.recv(1 << 22)
-        except BlockingIOError:
-            return
-        except OSError:
-            self.ending = "reset"
-            return
-        self.received += data
-        if not data:
-            self.ending = "reset" if self.was_reset else "fin"
+# A daemon leaves the process group, but keeps its environment or its files.
+FIND_PROCESSES = 'grep -lzxF "DIR=$0" /proc/[0-9]*/environ; find /proc/[0-9]*/fd -lname "$0.log"'
 
 
 class Server:
     """A freshly started server, for the length of a `with` block."""
 
+    startup = timeout = idle = 0.0
+
+    def __init__(self) -> None:
+        self.scratch = tempfile.mkdtemp()
+        os.chmod(self.scratch, 0o755)
+        self.log = Path(self.scratch + ".log")
+        with socket.create_server(("127.0.0.1", 0)) as one, socket.create_server(("127.0.0.1", 0)) as two:
+            self.values = {"PORT": str(one.getsockname()[1]), "PORT2": str(two.getsockname()[1])}
+        self.values["DIR"] = self.scratch
+        self.environment = {**os.environ, "LC_ALL": "C.UTF-8", "LANG": "C.UTF-8", "TZ": "UTC", **self.values}
+        self.host, self.path, self.folder, self.stop_command = "127.0.0.1", self.scratch + "/socket", ".", ""
+        self.process: subprocess.Popen[bytes] | None = None
+        self.connections: list[Connection] = []
+        self.jar: dict[tuple[str, str], str] = {}
+        self.began, self.late = time.time(), False
+
     def __enter__(self) -> Server:
-        with contextlib.ExitStack() as self.cleanup:
-            self.start()
-            self.cleanup = self.cleanup.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.cleanup.close()
-
-    def start(self) -> None:
-        self.connections: list[Connection] = []
-        scratch = self.cleanup.enter_context(tempfile.TemporaryDirectory())
-        os.chmod(scratch, 0o755)
-        with socket.create_server(("127.0.0.1", 0)) as first, socket.create_server(("127.0.0.1", 0)) as second:
-            port, spare = first.getsockname()[1], second.getsockname()[1]
-        self.address = ("127.0.0.1", port)
-        places = {"PORT": str(port), "PORT2": str(spare), "DIR": scratch}
-        self.environment = {**os.environ, "LC_ALL": "C.UTF-8", "LANG": "C.UTF-8", "TZ": "UTC", **places}
-        self.folder = FOLDER if FOLDER.is_dir() else None
-        self.log = self.cleanup.enter_context(tempfile.NamedTemporaryFile("ab"))
-        if self.listening():
-            pytest.fail(f"something else is listening on {self.address}", pytrace=False)
-
-        # A server that daemonises becomes a child of this process, where it can be found and stopped.
-        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-        self.strangers = children()
-        self.process = subprocess.Popen(
-            COMMAND,
-            shell=True,
-            cwd=self.folder,
-            env=self.environment,
-            stdin=subprocess.DEVNULL,
-            stdout=self.log,
-            stderr=self.log,
-        )
-        self.cleanup.callback(self.stop)
-        self.wait_until(lambda: self.listening() or not self.running(), STARTUP)
-        if not self.listening():
-            self.fail_to_start()
-
-    def fail_to_start(self) -> None:
-        output = self.output()[-2000:].decode(errors="replace")
-        pytest.fail(f"the server did not start (status {self.process.poll()}): {COMMAND}\n{output}", pytrace=False)
-
-    def output(self) -> bytes:
-        return Path(self.log.name).read_bytes()
-
-    def listening(self) -> bool:
-        """Asks the kernel, since a trial connection is something that the server would notice."""
-        port = self.address[1]
-        table = "".join(path.read_text() for path in Path("/proc/net").glob("tcp*"))
-        if f"01000000:{port:04X} {0:032}:0000" in table:
-            self.address = ("::1", port)
-        return any(f":{port:04X} {'0' * digits}:0000" in table for digits in (8, 32))
-
-    def running(self) -> bool:
-        if self.process.poll() != 0:
-            return self.process.returncode is None
-        return any(os.waitpid(pid, os.WNOHANG)[0] == 0 for pid in children() - self.strangers)
-
-    def stop(self) -> None:
         for connection in self.connections:
-            connection.release()
-        self.process.kill()
-        self.process.wait()
-        while remaining := children() - self.strangers:
-            for pid in remaining:
-                os.kill(pid, signal.SIGKILL)
-                os.waitpid(pid, 0)
+            connection.socket.close()
+        self.connections = []
+        if self.process:
+            subprocess.run(self.stop_command, shell=True, cwd=self.folder, env=self.environment, check=False)
+            for number in (signal.SIGTERM, signal.SIGKILL):
+                for pid in [-self.process.pid, *self.processes()]:
+                    with contextlib.suppress(OSError):
+                        os.kill(pid, number)
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    self.process.wait(1)
+            with self.process:
+                self.log.unlink()
+        shutil.rmtree(self.scratch, ignore_errors=True)
 
-    def connect(self) -> Connection:
-        self.connections.append(Connection(self))
-        return self.connections[-1]
+    def beside_test(self, path: str) -> str:
+        return str(Path(__file__).parent / os.fsdecode(path.encode("latin-1")))
 
-    def forget_replies(self) -> None:
+    def work_in(self, folder: str) -> None:
+        path = os.environ.get("SERVER_FOLDER", self.beside_test(folder))
+        self.folder = path if os.path.isdir(path) else "."
+
+    def launch(self, command: str, piped: bool = False) -> None:
+        command = os.environ.get("SERVER_COMMAND") or os.fsdecode(command.encode("latin-1"))
+        if not command:
+            assert not self.path.startswith(self.scratch), "set SERVER_COMMAND to start the server"
+            return
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                ["sh", "-c", f"exec 9>&2; {command}"],
+                cwd=self.folder,
+                env=self.environment,
+                stdin=subprocess.PIPE if piped else subprocess.DEVNULL,
+                stdout=subprocess.PIPE if piped else log,
+                stderr=log,
+                start_new_session=True,
+            )
+
+    def processes(self) -> list[int]:
+        found = subprocess.run(["sh", "-c", FIND_PROCESSES, self.scratch], capture_output=True, check=False)
+        return [int(pid) for pid in re.findall(rb"/proc/(\d+)", found.stdout)]
+
+    def state(self) -> Found:
+        """Either "running", or the exit status as a shell would give it."""
+        code = self.process.poll() if self.process else None
+        if code is None or (code == 0 and self.processes()):
+            return Found(["running"])
+        return Found([f"status {code if code >= 0 else 128 - code}"])
+
+    def wait_for_start(self, started: Callable[[], object]) -> None:
+        if self.process:
+            self.wait_until(lambda: started() or self.state() != ["running"], self.startup)
+            output = self.log.read_text("latin-1")[-2000:]
+            assert started(), f"the server did not start ({self.state()[0]}):\n{output}"
+
+    def wait_for_port(self, protocol: str) -> None:
+        """Asks the kernel, since the server would notice a trial connection."""
+
+        def bound(address: str) -> object:
+            table = "".join(path.read_text() for path in Path("/proc/net").glob(protocol + "*"))
+            return re.search(f"{address}:{int(self.values['PORT']):04X} 0+:0000", table)
+
+        self.wait_for_start(lambda: bound(""))
+        if self.process and bound("0{24}01000000"):
+            self.host = "::1"
+
+    def connect_tcp(self) -> Connection:
+        family, *_, address = socket.getaddrinfo(self.host, self.values["PORT"])[0]
+        link = socket.socket(family)
+        link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return Connection(self, link, address)
+
+    def begin_step(self) -> None:
+        self.began, self.late = time.time(), False
         for connection in self.connections:
-            connection.received = b""
+            connection.received = []
 
     def poll(self, seconds: float) -> bool:
         """Takes in whatever arrives first, on any connection, and says whether anything did."""
-        readers = [each for each in self.connections if each.ending == "open"]
-        ready = select.select(readers, [], [], seconds)[0]
-        for connection in ready:
-            connection.receive()
+        readers = [each for each in self.connections if each.end == "open" and not each.paused]
+        ready = select.select([each.socket for each in readers], [], [], seconds)[0]
+        for connection in readers:
+            if connection.socket in ready:
+                connection.receive()
         return bool(ready)
 
-    def wait_until(self, done: Callable[[], object], seconds: float) -> None:
+    def wait_until(self, done: Callable[[], object], seconds: float) -> bool:
         deadline = time.monotonic() + seconds
-        while not done() and time.monotonic() < deadline:
+        while not done():
+            if time.monotonic() > deadline:
+                return False
             self.poll(0.005)
+        return True
 
     def wait_for_silence(self) -> None:
-        deadline = time.monotonic() + TIMEOUT
-        while self.poll(IDLE):
-            if time.monotonic() > deadline or any(len(each.received) > 1 << 27 for each in self.connections):
+        self.late |= not self.wait_until(lambda: not self.poll(self.idle), self.timeout)
+
+
+class Connection:
+    """Keeps what the server has sent since the step began, and how the connection ended."""
+
+    def __init__(self, server: Server, link: socket.socket, address: object) -> None:
+        self.server, self.socket = server, link
+        self.received: list[str] = []
+        self.history, self.end, self.paused, self.was_reset, self.heard = "", "open", False, False, 0.0
+        server.connections.append(self)
+        if address:
+            link.settimeout(server.timeout)
+            self.end = "refused" if link.connect_ex(address) else "open"  # type: ignore[arg-type]
+            link.setblocking(False)
+
+    def send(self, *texts: str) -> None:
+        self.server.begin_step()
+        self.write("".join(texts))
+
+    def write(self, data: str) -> None:
+        unsent = memoryview(data.encode("latin-1"))
+
+        def written() -> bool:
+            nonlocal unsent
+            try:
+                unsent = unsent[self.socket.send(unsent) :]
+            except (OSError, ValueError) as error:
+                self.was_reset |= isinstance(error, ConnectionResetError)  # A read will not see it again.
+                return not must_wait(error)
+            return not unsent
+
+        self.server.late |= not self.server.wait_until(written, self.server.timeout)
+
+    def receive(self) -> None:
+        is_udp = self.socket.type == socket.SOCK_DGRAM
+        try:
+            data = self.socket.recv(1 << 20).decode("latin-1")
+        except OSError as error:
+            if must_wait(error):
                 return
+            self.end = "refused" if is_udp else "truncated" if "EOF" in str(error) else "reset"
+        else:
+            self.received.append(data)
+            self.history += data
+            if not data and not is_udp:
+                self.end = "reset" if self.was_reset else "fin"
+        self.heard = time.time()
+
+    def reply(self) -> Found:
+        return Found(["".join(self.received)])
+
+    def ending(self) -> Found:
+        return Found([self.end])
+
+    def explain(self, expectation: str, found: Found) -> str:
+        return f"expected {expectation}; found {found!r:.1000} in {self.reply()[0]!r:.1000} ({self.end})"
 
 
-def children() -> set[int]:
-    return {int(pid) for pid in Path("/proc/thread-self/children").read_text().split()}
+def must_wait(error: Exception) -> bool:
+    return type(error).__name__ in ("BlockingIOError", "SSLWantReadError", "SSLWantWriteError")
+
+
+class Found(list[str]):
+    """Pieces of a reply. Each method looks into every piece; what is not there leaves no piece."""
+
+    def are(self, *expected: str) -> bool:
+        return self == list(expected)
