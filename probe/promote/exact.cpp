@@ -76,9 +76,11 @@ Condition every_byte(const Recording& recording, std::size_t probe, const Sample
       const bool is_line = !is_loose && escape(text) == text && is_utf8(bytes.substr(span.end, 1)) &&
                            bytes.find('\0') == Bytes::npos;
       pattern += Regex::quote(Span{std::exchange(done, span.end), span.begin}.of(bytes));
-      pattern += !is_line                                    ? R"([\s\S]*?)"
-                 : text.find_first_of(" ,\"") == Bytes::npos ? R"([^\s,"]*)"
-                                                             : R"([^\r\n]*)";
+      // A stand-in is one word, but a secret may be several.
+      const auto is_in_text = [&](const auto& stand_in) { return text.find(stand_in.second) != Bytes::npos; };
+      const bool is_word =
+          text.find_first_of(" ,\"") == Bytes::npos && std::ranges::none_of(right[0].stand_ins, is_in_text);
+      pattern += !is_line ? R"([\s\S]*?)" : is_word ? R"([^\s,"]*)" : R"([^\r\n]*)";
     }
     pattern += Regex::quote(bytes.substr(done)) + "$";
     if (pattern.size() > longest_pattern)

@@ -228,7 +228,8 @@ class StepWriter {
     const std::string test = code_.apply("found", condition.predicate);
     code_.add(code_.syntax.check,
               condition.wanted ? test : fmt::format(fmt::runtime(code_.syntax.negation), test),
-              code_.call(connection, "explain", {code_.plain(condition.words), "found"}));
+              fmt::format("{}.explain({}, found)", connection, code_.plain(condition.words)));
+    code_.helpers.insert("explain");
   }
 
   void repeat(const std::string& once) {
