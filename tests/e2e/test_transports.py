@@ -84,6 +84,12 @@ def test_a_stdio_server_that_fails_before_reading_is_trouble(wireprobe, step):
     assert "No module named 'no_such_module'" in result.err
 
 
+def test_a_stdio_server_may_refuse_an_empty_input(wireprobe):
+    server = {"run": "cat; echo empty; exit 1", "transport": "stdio"}
+    result = play(wireprobe, {"send": "", "then": "shutdown"}, servers={"a": server})
+    assert (result.status, result.entries("a")[0]["status"]) == (0, 1)
+
+
 def test_a_datagram_from_another_port_is_captured(wireprobe):
     other = "send = socket.socket(type=socket.SOCK_DGRAM).sendto"
     servers = {

@@ -31,6 +31,7 @@ class PipeLink : public Link {
 
   std::optional<std::size_t> write(std::string_view bytes) override {
     if (!to_child_) return std::nullopt;
+    has_input_ = has_input_ || !bytes.empty();
     const ssize_t count = ::write(to_child_->get(), bytes.data(), bytes.size());
     if (count < 0 && errno != EAGAIN) return std::nullopt;
     written_ += std::max<ssize_t>(count, 0);
@@ -49,7 +50,7 @@ class PipeLink : public Link {
     from_child_.reset();
   }
 
-  bool is_unread() override { return unread() == written_; }
+  bool is_unread() override { return has_input_ && unread() == written_; }
   FarEnd far_end(SockDiag& /*diag*/) override { return {.consumed = !to_child_ || unread() == 0}; }
 
  private:
@@ -59,6 +60,7 @@ class PipeLink : public Link {
     return count;
   }
 
+  bool has_input_ = false;  ///< To refuse an empty input is an answer like any other.
   std::size_t written_ = 0;
   Fd peephole_;  ///< A read end of the input, to count what is left in it once our own end is closed.
   std::optional<Descriptor> to_child_;
