@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "diff/classify/partition.hpp"
+#include "diff/noise/slow_times.hpp"
 #include "diff/noise/times.hpp"
 
 namespace wireprobe {
@@ -20,8 +21,9 @@ std::string_view ending_words(Ending end) {
   return "closes without close_notify";
 }
 
-/// With several samples, a time shows by varying. With one, it must be near the clock.
+/// With several samples, a time shows by varying, unless it is slow. With one, it must be near the clock.
 bool may_hold_time(const Capture& capture, const Entry& entry) {
+  if (noise::holds_slow_time(entry.bytes, *entry.clock)) return true;
   if (capture.samples.size() == 1) return noise::holds_time_near(entry.bytes, *entry.clock);
   return !entry.bytes.empty() && std::ranges::any_of(capture.samples, [&](const Transcript& other) {
     const Entry* again = find_entry(other, entry.step, entry.conn);

@@ -30,10 +30,10 @@ def long_probes(bench: Bench) -> Iterator[Row]:
     ]
     # Waiting takes no processor, so the patient runs go side by side.
     with ThreadPoolExecutor(len(scripts)) as pool:
-        patient = list(pool.map(lambda script: bench.run_seconds(script, "--patient"), scripts))
+        patient = list(pool.map(lambda script: bench.run_seconds(script, "--no-confirm", "--patient"), scripts))
     for name, script, theirs in zip(names, scripts, patient, strict=True):
         expected = captured(bench, script, name)
-        ours = bench.run_seconds(script, tries=bench.size(3, 1))
+        ours = bench.run_seconds(script, "--no-confirm", tries=bench.size(3, 1))
         require_same(captured(bench, script, name), expected)
         yield faster(f"one probe of {steps} steps on {name}", ours, "`--patient`", theirs, TARGETS[name])
 

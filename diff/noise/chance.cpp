@@ -52,6 +52,18 @@ std::size_t times_one_sided(const Counts& here, const Counts& there) {
   return there.size() == 1 ? all : most;
 }
 
+/// That `stored` samples, drawn from these and the live ones, would all be one value that is no commoner.
+double chance_of_steady(int value, std::size_t stored, Counts all) {
+  const std::size_t own = all[value] += stored;
+  std::size_t samples = 0;
+  double ways = 0;
+  for (const auto& [other, times] : all) {
+    samples += times;
+    if (times >= stored && times <= own) ways += combinations(times, stored);
+  }
+  return ways / combinations(samples, stored);
+}
+
 Odds odds_against_stored(const ServerSamples& stored, const ServerSamples& live, const Partition& values) {
   const Counts before = counts_of(stored.of(values));
   Counts now = counts_of(live.of(values));
@@ -60,8 +72,14 @@ Odds odds_against_stored(const ServerSamples& stored, const ServerSamples& live,
   bool has_changed = now.size() == 1 && std::ranges::none_of(before, was_seen);
   if (now.size() > 1 && before.size() == 1 && repeats > 0) {
     // It was steady then, unless the live server would often repeat that value as many times.
-    const double rate = static_cast<double>(now[before.begin()->first]) / live.count();
+    // With several stored samples a stricter test follows, so one lucky hit does not end the search.
+    const std::size_t hits = now[before.begin()->first];
+    const double rate = static_cast<double>(hits > 0 && stored.count() > 1 ? hits - 1 : hits) / live.count();
     has_changed = std::pow(rate, repeats) < 0.01;
+    // Two samples can never be as sure as three.
+    const double allowed = stored.count() == 2 ? 5e-3 : 1e-3;
+    if (has_changed && stored.count() > 1 && chance_of_steady(before.begin()->first, stored.count(), now) > allowed)
+      return {.is_open = is_frequent(live.count(), live, rarest_value)};
   }
   if (!has_changed) return {};
   return {chance_against_stored(live.count()), is_frequent(live.count(), live, rarest_value)};

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "diff/noise/slow_times.hpp"
 #include "diff/noise/times.hpp"
 #include "probe/model/ascii.hpp"
 #include "probe/model/text.hpp"
@@ -150,9 +151,10 @@ class Cutter {
 };
 
 bool is_shuffled(const Sampling& sampling, std::vector<std::vector<std::string_view>> tokens) {
+  const auto is_steady = [&](const ServerSamples& server) { return all_alike(server.of(tokens), std::identity()); };
+  if (std::ranges::all_of(sampling, is_steady)) return false;
   for (auto& own : tokens) std::ranges::sort(own);
-  return std::ranges::all_of(
-      sampling, [&](const ServerSamples& server) { return all_alike(server.of(tokens), std::identity()); });
+  return std::ranges::all_of(sampling, is_steady);
 }
 
 /// If the text is base64, in either alphabet, of text.
@@ -167,18 +169,12 @@ std::optional<Bytes> text_in_base64(Bytes digits) {
   return text && std::ranges::all_of(*text, is_printable) ? text : std::nullopt;
 }
 
-}  // namespace
-
-bool is_uuid(std::string_view text) {
-  return text.size() == 36 && std::ranges::count_if(text, is_hex_digit) == 32 && text[8] == '-' &&
-         text[13] == '-' && text[18] == '-' && text[23] == '-';
-}
-
-std::vector<std::string_view> tokens_of(std::string_view text) {
+/// Each time that `find` gives is one token.
+std::vector<std::string_view> tokens_with(std::string_view text, decltype(&find_time) find) {
   std::vector<std::string_view> tokens;
-  auto time = find_time(text);
+  auto time = find(text, 0);
   for (std::size_t at = 0; at < text.size(); at += tokens.back().size()) {
-    if (time && time->begin < at) time = find_time(text, at);
+    if (time && time->begin < at) time = find(text, at);
     std::size_t end = number_end(text, at).value_or(std::max(word_end(text, at), at + 1));
     if (is_uuid(text.substr(at, 36))) end = at + 36;
     if (time && time->begin == at) end = time->end;
@@ -187,11 +183,21 @@ std::vector<std::string_view> tokens_of(std::string_view text) {
   return tokens;
 }
 
+}  // namespace
+
+bool is_uuid(std::string_view text) {
+  return text.size() == 36 && std::ranges::count_if(text, is_hex_digit) == 32 && text[8] == '-' &&
+         text[13] == '-' && text[18] == '-' && text[23] == '-';
+}
+
+std::vector<std::string_view> tokens_of(std::string_view text) { return tokens_with(text, find_time); }
+
 std::vector<Piece> cut_texts(const Sampling& sampling, const std::vector<std::string_view>& texts) {
   std::vector<std::vector<std::string_view>> tokens;
   std::vector<Tokens> parts;
+  const bool has_stored = std::ranges::any_of(sampling, &ServerSamples::is_stored);
   for (const std::string_view text : texts) {
-    tokens.push_back(tokens_of(text));
+    tokens.push_back(tokens_with(text, has_stored ? find_date_or_time : find_time));
     tokens.back().push_back(text.substr(text.size()));
     parts.emplace_back(tokens.back().data(), tokens.back().size() - 1);
   }

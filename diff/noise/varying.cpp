@@ -1,6 +1,7 @@
 #include "diff/noise/varying.hpp"
 
 #include "diff/noise/byte_pieces.hpp"
+#include "diff/noise/slow_times.hpp"
 #include "diff/noise/times.hpp"
 #include "diff/noise/traits.hpp"
 #include "probe/model/text.hpp"
@@ -153,6 +154,11 @@ class Sifter {
       const Bytes& text = piece.texts[value];
       return text.empty() ? "nothing" : is_text || field_.is_text ? text : to_hex(text);
     };
+    const bool has_stored = std::ranges::any_of(sampling, &ServerSamples::is_stored);
+    if (const auto times = is_text && has_stored ? contrast_slow_times(field_, piece.texts) : std::nullopt) {
+      difference_.add(*times, piece.spans, text_of);
+      return add_varying(piece);
+    }
     const Steadiness steadiness = steadiness_of(sampling, values, piece.is_plain);
     difference_.add(steadiness.difference, piece.spans, [&](std::size_t server, std::size_t value) {
       return varies(sampling[server], values) ? "varies" : text_of(server, value);
@@ -160,10 +166,14 @@ class Sifter {
     instability_.add(steadiness.instability, piece.spans, text_of);
     if (std::ranges::none_of(sampling, [&](const ServerSamples& server) { return varies(server, values); }))
       return;
-    for (std::size_t value = 0; value < varying_.size(); ++value)
-      std::ranges::copy(piece.spans[value], std::back_inserter(varying_[value]));
+    add_varying(piece);
     if (is_text && !field_.is_binary_id)
       add_traits(contrast_varying(field_, sampling, piece, values), piece.spans);
+  }
+
+  void add_varying(const Piece& piece) {
+    for (std::size_t value = 0; value < varying_.size(); ++value)
+      std::ranges::copy(piece.spans[value], std::back_inserter(varying_[value]));
   }
 
   void add_traits(const TraitContrast& traits, const std::vector<std::vector<Span>>& spans) {

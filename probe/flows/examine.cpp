@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "diff/confirm.hpp"
+#include "diff/lone_server.hpp"
 
 namespace wireprobe {
 namespace {
@@ -100,6 +101,12 @@ std::size_t count_samples(const Recording& recording) {
   return count;
 }
 
+/// Not where the user has asked for speed or for real waiting, or where the server cannot be started afresh.
+bool samples_alone(std::span<const Server> servers, const ExamineOptions& options) {
+  return options.is_kept && options.confirm && !options.mode.reuse && !options.mode.patient &&
+         servers.size() == 1 && !servers[0].address;
+}
+
 }  // namespace
 
 Comparison settle(const Recording& recording, const CompareOptions& options, bool each_probe_alone,
@@ -122,6 +129,10 @@ Examination examine(Engine& engine, std::span<const Server> servers, std::span<c
   Recording& recording = captured.recording;
   if (options.stored != nullptr) append_servers(recording, *options.stored);
   Sampler sampler(engine, servers, options.mode, captured);
+  if (samples_alone(servers, options)) {
+    // Second samples come first, and then all the rest.
+    for (int round = 0; round < 2; ++round) sampler.add_samples(samples_wanted_alone(recording));
+  }
   Comparison comparison =
       !options.confirm ? compare(recording, options.compare)
                        : settle(recording, options.compare, options.each_probe_alone,

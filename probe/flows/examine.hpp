@@ -13,6 +13,8 @@ struct ExamineOptions {
   CaptureMode mode;
   bool confirm = true;
   bool each_probe_alone = false;  ///< See samples_wanted().
+  /// A lone server is sampled until its captures show what is steady. See samples_wanted_alone().
+  bool is_kept = false;
   CompareOptions compare;
   /// Earlier captures of the same probes, in the same order. Their servers join the comparison as they are.
   const Recording* stored = nullptr;

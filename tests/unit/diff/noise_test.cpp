@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "diff/lone_server.hpp"
 #include "diff/noise/times.hpp"
 #include "probe/model/text.hpp"
 #include "tests/unit/diff/accepting.hpp"
@@ -283,6 +284,71 @@ TEST(Against, AnExpiryThatMovedIsAFinding) {
   World world;
   const auto expiry = [](long ahead) { return [=](World& w) { return text_member(w.time(iso, ahead)); }; };
   EXPECT_EQ(against({expiry(3600)}, expiry(86400), world), "value a|a@stored");
+}
+
+/// The same for two runs of a lone server, the second so many seconds later.
+std::string against_alone(const NoisyServer& stored, const NoisyServer& live, World& world, long later = 2'634'567) {
+  const auto run_alone = [&](const NoisyServer& server) {
+    Recording recording = recording_of(Replies(1));
+    do {
+      add_sample(recording.captures[0][0], server, world);
+    } while (!samples_wanted_alone(recording).empty());
+    return recording;
+  };
+  Recording before = run_alone(stored);
+  before.servers = {"a@stored"};
+  drop_needless_clocks(before);
+  world.clock += std::chrono::seconds(later);
+  Recording recording = run_alone(live);
+  append_servers(recording, before);
+  const CompareOptions options{.against_stored = true};
+  sample_until_settled(recording, {live}, world, options);
+  return summary(recording, options);
+}
+
+TEST(Against, ALoneServersCapturesShowWhatWasSteady) {
+  World world;
+  const auto below = [](long end) { return [=](World& w) { return member(to_string(w.between(0, end - 1))); }; };
+  const auto list = [](const std::vector<Bytes>& items) {
+    return [=](World& w) { return member("[" + w.shuffled(items) + "]"); };
+  };
+  const std::vector<std::pair<Bytes, NoisyServer>> cases{{"7", below(1000)},
+                                                         {"[1,2]", list({"1", "2"})},
+                                                         {"[1,2,3]", list({"1", "2", "3"})},
+                                                         {"[1,2,3,4]", list({"1", "2", "3", "4"})}};
+  for (const auto& [steady, random] : cases) {
+    for (int turn = 0; turn < 5; ++turn) {
+      EXPECT_EQ(against_alone([&steady = steady](World&) { return member(steady); }, random, world),
+                "unstable a|a@stored") << steady;
+      EXPECT_EQ(against_alone(random, random, world), "") << steady;
+    }
+  }
+  for (int turn = 0; turn < 100; ++turn) ASSERT_EQ(against_alone(below(8), below(8), world), "");
+  for (const NoisyPair& pair : pairs())
+    EXPECT_EQ(against_alone(pair.server(false), pair.server(false), world), "") << pair.labels;
+}
+
+TEST(Against, SlowTimesAreComparedByTheirDistanceFromTheClock) {
+  World world;
+  for (const char* layout : {"%Y-%m-%d", "%m/%d/%Y", "%d.%m.%Y", "%A, %d %B %Y", "%b %d, %Y", "%H:%M", "%I:%M %p",
+                             "%Y-%m-%d %H:%M", "%Y-%m-%dT00:00:00Z", "%m/%d/%Y, %I:%M:%S %p"}) {
+    for (const char* reply : {"{{\"v\":\"{0}\"}}\n", "DUE {0} OK\n", "{{\"v\":\"{1} by {0}\"}}\n"}) {
+      const auto due = [=](long ahead) {
+        return [=](World& w) { return fmt::format(fmt::runtime(reply), w.time(layout, ahead), w.token(16)); };
+      };
+      EXPECT_EQ(against_alone(due(0), due(0), world), "") << layout << reply;
+      EXPECT_EQ(against({due(7 * 86400L)}, due(7 * 86400L), world), "") << layout << reply;
+      EXPECT_EQ(against_alone(due(0), due(90'000), world, 5), "value a|a@stored") << layout << reply;
+    }
+  }
+}
+
+TEST(Against, ConstantDatesAreComparedAsTheyAre) {
+  World world;
+  const auto constant = [](const char* text) { return [=](World&) { return text_member(text); }; };
+  EXPECT_EQ(against_alone(constant("2027-03-01"), constant("2027-03-01"), world), "");
+  for (const char* other : {"2027-03-02", "2027/03/01", "2027-3-1"})
+    EXPECT_EQ(against_alone(constant("2027-03-01"), constant(other), world, 5), "value a|a@stored") << other;
 }
 
 TEST(Times, AreReadInTheUsualLayouts) {
