@@ -72,9 +72,9 @@ Odds odds_against_stored(const ServerSamples& stored, const ServerSamples& live,
   bool has_changed = now.size() == 1 && std::ranges::none_of(before, was_seen);
   if (now.size() > 1 && before.size() == 1 && repeats > 0) {
     // It was steady then, unless the live server would often repeat that value as many times.
-    // With several stored samples a stricter test follows, so one lucky hit does not end the search.
-    const std::size_t hits = now[before.begin()->first];
-    const double rate = static_cast<double>(hits > 0 && stored.count() > 1 ? hits - 1 : hits) / live.count();
+    // With several stored samples a stricter test follows, so a few lucky hits need not end the search.
+    const auto hits = static_cast<double>(now[before.begin()->first]);
+    const double rate = (hits - (stored.count() > 1 ? std::sqrt(hits) : 0)) / live.count();
     has_changed = std::pow(rate, repeats) < 0.01;
     // Two samples can never be as sure as three.
     const double allowed = stored.count() == 2 ? 5e-3 : 1e-3;
