@@ -36,7 +36,8 @@ std::size_t samples_for(const Probe& probe, const Transcript& sample) {
   for (const Entry& entry : sample.entries) {
     if (entry.bytes.empty() || !probe.steps[entry.step].compare) continue;
     const Reply reply = dissector.replies(sample, entry.step, entry.conn);
-    for (const Message& message : reply.messages) samples = std::max(samples, samples_for_lists(message.root));
+    for (const Message& message : reply.messages)
+      samples = std::max(samples, samples_for_lists(message.root));
   }
   return samples;
 }

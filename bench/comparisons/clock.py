@@ -30,7 +30,9 @@ def long_probes(bench: Bench) -> Iterator[Row]:
     ]
     # Waiting takes no processor, so the patient runs go side by side.
     with ThreadPoolExecutor(len(scripts)) as pool:
-        patient = list(pool.map(lambda script: bench.run_seconds(script, "--no-confirm", "--patient"), scripts))
+        patient = list(
+            pool.map(lambda script: bench.run_seconds(script, "--no-confirm", "--patient"), scripts)
+        )
     for name, script, theirs in zip(names, scripts, patient, strict=True):
         expected = captured(bench, script, name)
         ours = bench.run_seconds(script, "--no-confirm", tries=bench.size(3, 1))

@@ -21,7 +21,8 @@ inline bool may_differ_by_date(const Site& site, const Fields& fields) {
       times.push_back(time->of(text));
     return times;
   };
-  return std::ranges::any_of(fields, is_stored) && std::ranges::all_of(fields, is_dated) && !all_alike(fields, times_in);
+  return std::ranges::any_of(fields, is_stored) && std::ranges::all_of(fields, is_dated) &&
+         !all_alike(fields, times_in);
 }
 
 }  // namespace wireprobe::classify

@@ -69,7 +69,8 @@ Partition FieldWalk::compare_leaves(const Fields& leaves) {
   };
   if (const Bytes rule = named_.unordering(first); !rule.empty() && all_alike(leaves, sorted_tokens)) {
     judge_.set_aside(point, rule);
-  } else if ((judge_.varies(point) || may_differ_by_date(judge_.site(), leaves)) && (point.kind != Kind::encoding || has_meaning(first))) {
+  } else if ((judge_.varies(point) || may_differ_by_date(judge_.site(), leaves)) &&
+             (point.kind != Kind::encoding || has_meaning(first))) {
     compare_varying(leaves, point);
   } else if (is_binary && std::ranges::all_of(leaves, is_plain_binary)) {
     compare_binary(leaves, point);

@@ -78,7 +78,8 @@ void FieldWalk::compare_lists(const Fields& lists) {
     const Point line =
         path_.point(first.kind, lists, partition_by(lists, [](const Field& one) { return one.node->raw(); }));
     const bool words_shift = judge_.varies(point_among(first.kind, samples_of(lists), sizes));
-    if (words_shift || (judge_.varies(line) && has_time_across_words(lists.front())) || may_differ_by_date(judge_.site(), lists))
+    if (words_shift || (judge_.varies(line) && has_time_across_words(lists.front())) ||
+        may_differ_by_date(judge_.site(), lists))
       return compare_varying(lists, line);
   }
   if (group_count(sizes) == 1) return compare_elements(lists);

@@ -78,7 +78,8 @@ Odds odds_against_stored(const ServerSamples& stored, const ServerSamples& live,
     has_changed = std::pow(rate, repeats) < 0.01;
     // Two samples can never be as sure as three.
     const double allowed = stored.count() == 2 ? 5e-3 : 1e-3;
-    if (has_changed && stored.count() > 1 && chance_of_steady(before.begin()->first, stored.count(), now) > allowed)
+    if (has_changed && stored.count() > 1 &&
+        chance_of_steady(before.begin()->first, stored.count(), now) > allowed)
       return {.is_open = is_frequent(live.count(), live, rarest_value)};
   }
   if (!has_changed) return {};

@@ -151,7 +151,9 @@ class Cutter {
 };
 
 bool is_shuffled(const Sampling& sampling, std::vector<std::vector<std::string_view>> tokens) {
-  const auto is_steady = [&](const ServerSamples& server) { return all_alike(server.of(tokens), std::identity()); };
+  const auto is_steady = [&](const ServerSamples& server) {
+    return all_alike(server.of(tokens), std::identity());
+  };
   if (std::ranges::all_of(sampling, is_steady)) return false;
   for (auto& own : tokens) std::ranges::sort(own);
   return std::ranges::all_of(sampling, is_steady);

@@ -64,7 +64,8 @@ std::optional<Time> read_date_or_time(std::string_view text, bool is_day_first) 
     while (hour > 0 && is_digit(text[hour - 1])) --hour;
     std::vector<int> parts = each(numbers_in(text.substr(hour)), value_of);
     parts.resize(3);
-    if (is_letter(text.back())) parts[0] = parts[0] % 12 + (text.ends_with("PM") || text.ends_with("pm") ? 12 : 0);
+    if (is_letter(text.back()))
+      parts[0] = parts[0] % 12 + (text.ends_with("PM") || text.ends_with("pm") ? 12 : 0);
     time.seconds = (parts[0] * minute + parts[1]) * minute + parts[2];
     text = text.substr(0, hour);
   }
@@ -127,7 +128,8 @@ std::vector<Distance> distances_of(const VaryingField& field, const std::vector<
     const double now = seconds_on(*clock, habit.is_local);
     const auto whole = [&](double seconds) { return std::floor(seconds / habit.unit) * habit.unit; };
     double least = time->seconds - whole(now);
-    if (!time->has_date && value > 0) least = distances[0].least + std::remainder(least - distances[0].least, day);
+    if (!time->has_date && value > 0)
+      least = distances[0].least + std::remainder(least - distances[0].least, day);
     distances.push_back({least, least + whole(now) - whole(now - slack)});
   }
   return distances;
@@ -160,11 +162,12 @@ bool holds_slow_time(std::string_view bytes, WallTime clock) {
 
 std::optional<Contrast> contrast_slow_times(const VaryingField& field, const std::vector<Bytes>& texts) {
   const Partition values = partition_by(texts, std::identity());
-  const bool any_varies =
-      std::ranges::any_of(field.sampling, [&](const ServerSamples& server) { return varies(server, values); });
+  const bool any_varies = std::ranges::any_of(
+      field.sampling, [&](const ServerSamples& server) { return varies(server, values); });
   std::optional<Contrast> apart;
   for (const bool is_day_first : {false, true}) {
-    for (const auto& [unit, is_local] : {std::pair{day, false}, {day, true}, {minute, false}, {minute, true}, {1.0, false}}) {
+    for (const auto& [unit, is_local] :
+         {std::pair{day, false}, {day, true}, {minute, false}, {minute, true}, {1.0, false}}) {
       const auto distances = distances_of(field, texts, {is_day_first, unit, is_local});
       if (distances.empty()) continue;
       if (overlap(distances)) return Contrast{};

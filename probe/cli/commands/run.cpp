@@ -24,7 +24,7 @@ int run(const Options& options) {
   const std::string folder = captures_folder(options, script);
   ExamineOptions how{.mode = {.reuse = script.reuse, .patient = options.patient},
                      .confirm = !options.no_confirm,
-.is_kept = true,
+                     .is_kept = true,
                      .compare = compare_options(options, script)};
   Recording stored;
   if (!options.against.empty()) how.stored = &(stored = load_stored(options, script, {folder}));

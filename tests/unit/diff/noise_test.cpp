@@ -287,7 +287,8 @@ TEST(Against, AnExpiryThatMovedIsAFinding) {
 }
 
 /// The same for two runs of a lone server, the second so many seconds later.
-std::string against_alone(const NoisyServer& stored, const NoisyServer& live, World& world, long later = 2'634'567) {
+std::string against_alone(const NoisyServer& stored, const NoisyServer& live, World& world,
+                          long later = 2'634'567) {
   const auto run_alone = [&](const NoisyServer& server) {
     Recording recording = recording_of(Replies(1));
     do {
@@ -308,7 +309,9 @@ std::string against_alone(const NoisyServer& stored, const NoisyServer& live, Wo
 
 TEST(Against, ALoneServersCapturesShowWhatWasSteady) {
   World world;
-  const auto below = [](long end) { return [=](World& w) { return member(to_string(w.between(0, end - 1))); }; };
+  const auto below = [](long end) {
+    return [=](World& w) { return member(to_string(w.between(0, end - 1))); };
+  };
   const auto list = [](const std::vector<Bytes>& items) {
     return [=](World& w) { return member("[" + w.shuffled(items) + "]"); };
   };
@@ -319,7 +322,8 @@ TEST(Against, ALoneServersCapturesShowWhatWasSteady) {
   for (const auto& [steady, random] : cases) {
     for (int turn = 0; turn < 5; ++turn) {
       EXPECT_EQ(against_alone([&steady = steady](World&) { return member(steady); }, random, world),
-                "unstable a|a@stored") << steady;
+                "unstable a|a@stored")
+          << steady;
       EXPECT_EQ(against_alone(random, random, world), "") << steady;
     }
   }
@@ -330,8 +334,8 @@ TEST(Against, ALoneServersCapturesShowWhatWasSteady) {
 
 TEST(Against, SlowTimesAreComparedByTheirDistanceFromTheClock) {
   World world;
-  for (const char* layout : {"%Y-%m-%d", "%m/%d/%Y", "%d.%m.%Y", "%A, %d %B %Y", "%b %d, %Y", "%H:%M", "%I:%M %p",
-                             "%Y-%m-%d %H:%M", "%Y-%m-%dT00:00:00Z", "%m/%d/%Y, %I:%M:%S %p"}) {
+  for (const char* layout : {"%Y-%m-%d", "%m/%d/%Y", "%d.%m.%Y", "%A, %d %B %Y", "%b %d, %Y", "%H:%M",
+                             "%I:%M %p", "%Y-%m-%d %H:%M", "%Y-%m-%dT00:00:00Z", "%m/%d/%Y, %I:%M:%S %p"}) {
     for (const char* reply : {"{{\"v\":\"{0}\"}}\n", "DUE {0} OK\n", "{{\"v\":\"{1} by {0}\"}}\n"}) {
       const auto due = [=](long ahead) {
         return [=](World& w) { return fmt::format(fmt::runtime(reply), w.time(layout, ahead), w.token(16)); };
