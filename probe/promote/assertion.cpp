@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <tuple>
+#include <array>
+#include <span>
 #include <algorithm>
 #include <set>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "probe/promote/reading.hpp"
 
 namespace wireprobe {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <utility>
 #include <algorithm>
 
 #include "probe/model/codings.hpp"
@@ -21,7 +22,8 @@ std::size_t first_line(std::string_view bytes) {
   std::size_t size = 0;
   for (std::size_t used = 0; size < bytes.size() && used < line_room - 12;) {
     used += is_printable_ascii(bytes.substr(size, 1)) ? 1 : 4;
-    if (bytes[size++] == '\n' && bytes.size() > line_room / 2 && !bytes.substr(size).starts_with('\r')) break;
+    ++size;
+    if (bytes[size - 1] == '\n' && bytes.size() > line_room / 2 && !bytes.substr(size).starts_with('\r')) break;
   }
   return size;
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <span>
+#include <utility>
 #include <algorithm>
 
 #include "probe/model/ascii.hpp"

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+#include <map>
+#include <span>
 #include <memory>
 #include <vector>
 

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <span>
+#include <utility>
 #include <algorithm>
 #include <cmath>
 

@@ -139,7 +139,7 @@ Conditions outcome_guesses(const Rivalry& rivalry) {
 Conditions reply_guesses(const Rivalry& rivalry) {
   const Sample& right = rivalry.right[0];
   if (right.entry.bytes.empty()) return {as_it_is(Origin::reply, right, "no reply")};
-  const Conditions counts = list_guesses({rivalry.right, rivalry.wrong, "the reply"}, {}, nullptr, false);
+  Conditions counts = list_guesses({rivalry.right, rivalry.wrong, "the reply"}, {}, nullptr, false);
   if (rivalry.wrong.empty()) return counts;
   const Sample& wrong = rivalry.wrong[0];
   const auto failures = [](const Sample& sample) {

@@ -1,5 +1,7 @@
 #include "probe/promote/language.hpp"
 
+#include <span>
+#include <utility>
 #include <algorithm>
 
 #include "probe/model/ascii.hpp"

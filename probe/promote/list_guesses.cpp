@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <span>
 #include <algorithm>
 
 #include "probe/model/regex.hpp"

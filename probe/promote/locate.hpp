@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "probe/promote/reading.hpp"
 
 // Nothing here knows a protocol. It tries the runtime's readers on the way down to a field, and keeps those

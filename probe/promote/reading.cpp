@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 #include <zlib.h>
 
+#include <array>
+#include <utility>
 #include <algorithm>
 
 #include "probe/model/regex.hpp"

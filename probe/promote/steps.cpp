@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <span>
+#include <utility>
 #include <algorithm>
 
 #include "probe/promote/locate.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "probe/promote/assertion.hpp"
 #include "probe/promote/code.hpp"
 

@@ -135,7 +135,7 @@ class ValueGuesser {
       return add(reading_, {"fixed_or_after", {value, StepBegan{}, most - unit, most}},
                  fmt::format("be {}, or as far from the time of the test", cite(value)));
     }
-    const bool has_fraction = Found{right_}.plus({wrong_}).having(R"([.eE])").pieces.size() > 0;
+    const bool has_fraction = !Found{right_}.plus({wrong_}).having(R"([.eE])").are();
     if (!is_spelling && has_fraction && are_numbers(right_) && value.size() < 16)
       add(reading_, {"between", {amount_of(value), amount_of(value)}}, "be " + value);
     if (value.size() <= longest_literal)
