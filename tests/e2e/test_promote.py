@@ -37,6 +37,7 @@ CASES = {
     "reply-silent": ([], ["what?\n"], []),
     "reply-twice": (["+OK\r\n"], ["+OK\r\n+OK\r\n"], ["+FINE\r\n"]),
     "reply-http": ([head("200 OK")], [head("400 Bad Request"), ["close"]], [head("200 Fine", "Server: x")]),
+    "reply-overlong": ([head("200 OK")], [head("200 OK") + "stray"], [head("200 Fine", "Server: x")]),
     "message-order": (
         ['{"a":"one"}\n{"b":"two"}\n'],
         ['{"b":"two"}\n{"a":"one"}\n'],
