@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <tuple>
-#include <array>
-#include <span>
 #include <algorithm>
+#include <array>
 #include <set>
+#include <span>
+#include <tuple>
 
 #include "probe/promote/guards.hpp"
 #include "probe/promote/guesses.hpp"

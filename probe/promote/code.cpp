@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <utility>
 #include <algorithm>
+#include <utility>
 
 #include "probe/model/codings.hpp"
 #include "probe/promote/portable_regex.hpp"
@@ -23,7 +23,8 @@ std::size_t first_line(std::string_view bytes) {
   for (std::size_t used = 0; size < bytes.size() && used < line_room - 12;) {
     used += is_printable_ascii(bytes.substr(size, 1)) ? 1 : 4;
     ++size;
-    if (bytes[size - 1] == '\n' && bytes.size() > line_room / 2 && !bytes.substr(size).starts_with('\r')) break;
+    if (bytes[size - 1] == '\n' && bytes.size() > line_room / 2 && !bytes.substr(size).starts_with('\r'))
+      break;
   }
   return size;
 }

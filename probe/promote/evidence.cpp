@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <span>
 #include <utility>
-#include <algorithm>
 
 #include "probe/model/ascii.hpp"
 #include "probe/protocol/conversation.hpp"

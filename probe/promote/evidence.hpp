@@ -1,9 +1,9 @@
 #pragma once
 
-#include <optional>
 #include <map>
-#include <span>
 #include <memory>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "diff/finding.hpp"

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <span>
 #include <utility>
-#include <algorithm>
 
 #include "diff/compare.hpp"
 #include "diff/noise/pieces.hpp"

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include <span>
-#include <utility>
 #include <algorithm>
 #include <cmath>
+#include <span>
+#include <utility>
 
 #include "probe/model/ascii.hpp"
 #include "probe/promote/guesses.hpp"

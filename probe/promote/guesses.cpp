@@ -152,9 +152,12 @@ Conditions reply_guesses(const Rivalry& rivalry) {
   conditions.insert(is_about_number ? conditions.begin() : conditions.end(), counts.begin(), counts.end());
   // Where a length is wrong, what follows the message is no message that could be counted.
   for (const Sample* whole : {&right, &wrong}) {
-    for (const Reading& messages : whole->tree->messages.size() == 1 ? item_readings(*whole, {}, nullptr) : Readings{}) {
-      const std::string words = fmt::format("the reply {}to be one whole message", whole == &right ? "" : "not ");
-      conditions.push_back({{}, {"among", {OtherReading{}}}, words, whole == &right, messages.then("nth", {0.0})});
+    for (const Reading& messages :
+         whole->tree->messages.size() == 1 ? item_readings(*whole, {}, nullptr) : Readings{}) {
+      const std::string words =
+          fmt::format("the reply {}to be one whole message", whole == &right ? "" : "not ");
+      conditions.push_back(
+          {{}, {"among", {OtherReading{}}}, words, whole == &right, messages.then("nth", {0.0})});
     }
   }
   return conditions;

@@ -1,8 +1,8 @@
 #include "probe/promote/language.hpp"
 
+#include <algorithm>
 #include <span>
 #include <utility>
-#include <algorithm>
 
 #include "probe/model/ascii.hpp"
 #include "probe/model/regex.hpp"

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <span>
 #include <algorithm>
+#include <span>
 
 #include "probe/model/regex.hpp"
 #include "probe/promote/guesses.hpp"

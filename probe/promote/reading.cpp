@@ -4,9 +4,9 @@
 #include <fmt/ranges.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
-#include <algorithm>
 
 #include "probe/model/regex.hpp"
 #include "probe/model/text.hpp"

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <span>
 #include <utility>
-#include <algorithm>
 
 #include "probe/promote/locate.hpp"
 #include "probe/report/view/finding_view.hpp"
