@@ -240,8 +240,9 @@ Recording load_stored(const Options& options, const Script& script, const std::v
 
 Report finish_report(const Options& options, const Script& script, Recording recording,
                      Comparison comparison) {
-  if (!is_partial(options) && comparison.findings.empty() && recording.trouble.empty() &&
-      !has_bytes(recording)) {
+  const bool only_silence =
+      std::ranges::all_of(comparison.findings, [](const Finding& one) { return one.kind == Kind::silence; });
+  if (!is_partial(options) && only_silence && recording.trouble.empty() && !has_bytes(recording)) {
     recording.trouble.push_back(
         {.message = "no server sent a single byte, so nothing was compared; check `eol` and the payloads"});
   }

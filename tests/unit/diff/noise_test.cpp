@@ -1,3 +1,7 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <functional>
+#include <random>
 #include <gtest/gtest.h>
 
 #include "diff/lone_server.hpp"

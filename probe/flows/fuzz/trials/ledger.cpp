@@ -1,5 +1,6 @@
 #include "probe/flows/fuzz/trials/ledger.hpp"
 
+#include <fmt/format.h>
 #include <fmt/core.h>
 
 #include <algorithm>
