@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include "probe/promote/language.hpp"
 #include "probe/promote/promote.hpp"
 #include "probe/promote/reading.hpp"

@@ -1,6 +1,7 @@
 #include "probe/promote/locate.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "diff/noise/pieces.hpp"
 #include "probe/model/regex.hpp"

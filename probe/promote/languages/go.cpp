@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <fstream>
+#include <set>
 
 #include "probe/model/ascii.hpp"
 #include "probe/model/regex.hpp"

@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <gtest/gtest.h>
+
 #include <functional>
 #include <random>
-#include <gtest/gtest.h>
 
 #include "diff/lone_server.hpp"
 #include "diff/noise/times.hpp"

@@ -1,7 +1,7 @@
 #include "probe/flows/fuzz/trials/ledger.hpp"
 
-#include <fmt/format.h>
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
