@@ -101,7 +101,7 @@ std::size_t count_samples(const Recording& recording) {
   return count;
 }
 
-/// Not where the user has asked for speed or for real waiting, or where the server cannot be started afresh.
+/// Not where the user has asked for speed, or where the server cannot be started afresh.
 bool samples_alone(std::span<const Server> servers, const ExamineOptions& options) {
   return options.is_kept && options.confirm && !options.mode.reuse && servers.size() == 1 &&
          !servers[0].address;
