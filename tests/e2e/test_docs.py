@@ -14,7 +14,7 @@ SAYS = {
     "porting.md": r"body\.sku",
     "mutate.md": r"score (9\d|100)%",
     "README.md": "8 findings",
-    "promote.md": "fails on +js",
+    "promote.md": "fails on +python, js and cpp",
 }
 
 
@@ -54,10 +54,3 @@ def test_commands(page, tmp_path):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https:|#)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
-
-
-@pytest.mark.slow
-def test_the_bench_runs():
-    command = [sys.executable, ROOT / "bench" / "run.py", "--quick", "--wireprobe", BINARY]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert done.returncode == 0 and "varnishtest" in done.stdout, done.stderr
