@@ -1,1 +1,1 @@
-wireprobe_layer(model PRIVATE PkgConfig::re2 PkgConfig::utf8proc PkgConfig::xxhash OpenSSL::Crypto)
+wireprobe_layer(model PRIVATE PkgConfig::nghttp2 PkgConfig::re2 PkgConfig::utf8proc PkgConfig::xxhash OpenSSL::Crypto)

@@ -52,6 +52,14 @@ TEST(Mask, FindsASecretHoweverItIsEscapedAndKeepsSpellingsApart) {
   EXPECT_EQ(mask.apply("Zq7 \"y/e<k"), "Zq7 \"y/e<k");
 }
 
+TEST(Mask, FindsASecretInAHuffmanCodedHeader) {
+  const Bytes www_example_com = "\xf1\xe3\xc2\xe5\xf2\x3a\x6b\xa0\xab\x90\xf4\xff";  // RFC 7541, C.4.1
+  for (const char* secret : {"www.example", "example.com", "w.example.c"}) {
+    const Mask mask{{}, {{"TOKEN", secret}}};
+    EXPECT_NE(mask.apply(www_example_com).find("${TOKEN:hpack+"), Bytes::npos) << secret;
+  }
+}
+
 TEST(Mask, FindsASecretThatIsCutShortOrSplit) {
   EXPECT_EQ(sample_mask().apply("bad token 'hunter2-s...'"), "bad token '${TOKEN:part-0-9}...'");
   EXPECT_EQ(sample_mask().apply("r2-secret\r\n"), "${TOKEN:part-5-14}\r\n");

@@ -66,6 +66,20 @@ TEST(CaptureFormat, WritesFormat1) {
   EXPECT_EQ(format_capture(ProbeSummary{sample_probe()}, sample_capture()), read_file(format_1));
 }
 
+TEST(CaptureFormat, Format2StaysReadable) {
+  const Capture capture{{{.entries = {{.conn = "main",
+                                       .bytes = "bye",
+                                       .end = Ending::fin,
+                                       .alert = "certificate required",
+                                       .remarks = {"with an urgent byte"},
+                                       .after = Duration{75'000},
+                                       .clock = WallTime{Duration{1'800'000'000'000}},
+                                       .sent = "GET 1 \r\n"}}}}};
+  const std::string text = read_file(WIREPROBE_SOURCE_DIR "/tests/unit/store/data/format-2.txt");
+  EXPECT_EQ(parse_capture(text).capture, capture);
+  EXPECT_EQ(format_capture(ProbeSummary{sample_probe()}, capture), text);
+}
+
 TEST(CaptureFormat, SurvivesACheckoutWithCrlf) {
   std::string text;
   for (const char letter : read_file(format_1)) text += letter == '\n' ? "\r\n"s : std::string{letter};
@@ -182,11 +196,11 @@ TEST_F(Store, TwinsMustAgree) {
 TEST_F(Store, StaleAndDamagedCapturesAreTrouble) {
   save_captures(folder, both);
   both.probes[0] = probe_named("a", "PONG");
-  write_file(folder + "/new/b.txt", "wireprobe capture 2\nend\n");
+  write_file(folder + "/new/b.txt", "wireprobe capture 3\nend\n");
   EXPECT_EQ(trouble({folder}, both),
             "the capture is stale, made from a different version of the probe a; run again\n"
             "the capture is damaged for the probe b: " +
-                folder + "/new/b.txt: it has format 2, which needs a newer wireprobe; run again\n");
+                folder + "/new/b.txt: it has format 3, which needs a newer wireprobe; run again\n");
   EXPECT_TRUE(load_captures({folder}, both.servers, both.probes).captures[0][0].samples.empty());
 }
 
