@@ -14,7 +14,8 @@ Bytes huffman(Bytes text) {
   text.append(8 * text.size() + 8, '0');
   nghttp2_hd_deflater* made = nullptr;
   if (nghttp2_hd_deflate_new(&made, 4096) != 0) throw std::bad_alloc{};
-  const std::unique_ptr<nghttp2_hd_deflater, decltype(&nghttp2_hd_deflate_del)> deflater{made, nghttp2_hd_deflate_del};
+  const std::unique_ptr<nghttp2_hd_deflater, decltype(&nghttp2_hd_deflate_del)> deflater{
+      made, nghttp2_hd_deflate_del};
   Bytes name = ":path";
   const auto raw = [](Bytes& bytes) { return reinterpret_cast<std::uint8_t*>(bytes.data()); };
   const nghttp2_nv header{raw(name), raw(text), name.size(), text.size(), NGHTTP2_NV_FLAG_NO_INDEX};
@@ -37,7 +38,8 @@ std::vector<Bytes> hpack_cores(std::string_view text) {
   std::vector<Bytes> cores;
   for (std::size_t zeros = 0; zeros < 8; ++zeros) {
     const std::size_t before = zeros * bits_of_zero;
-    cores.emplace_back(Span{(before + 7) / 8, (before + bits) / 8}.of(huffman(Bytes(zeros, '0').append(text))));
+    cores.emplace_back(
+        Span{(before + 7) / 8, (before + bits) / 8}.of(huffman(Bytes(zeros, '0').append(text))));
   }
   return cores;
 }

@@ -45,7 +45,7 @@ std::vector<std::pair<std::string, Bytes>> encodings(std::string_view secret) {
     std::ranges::replace(digits, '/', '_');
     all.emplace_back(fmt::format("base64url+{}", offset), digits);
   }
-  for (std::size_t offset = 0; Bytes& core : hpack_cores(secret)) {
+  for (std::size_t offset = 0; Bytes & core : hpack_cores(secret)) {
     if (core.size() >= shortest_encoded) all.emplace_back(fmt::format("hpack+{}", offset), std::move(core));
     ++offset;
   }

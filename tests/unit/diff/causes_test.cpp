@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "tests/unit/diff/accepting.hpp"
 #include "tests/unit/diff/recordings.hpp"
 

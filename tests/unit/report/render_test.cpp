@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "probe/model/text.hpp"
 #include "probe/report/report.hpp"
 #include "probe/report/view/excerpt.hpp"
