@@ -14,7 +14,8 @@ UNPRIVILEGED = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteu
 
 def refusing(calls):
     """A prefix for a command, under which these system calls fail."""
-    return [sys.executable, "-S", SERVERS / "refuse.py", calls]
+    # LeakSanitizer needs ptrace.
+    return ["env", "LSAN_OPTIONS=detect_leaks=0", sys.executable, "-S", SERVERS / "refuse.py", calls]
 
 
 def puppet(setup="", transport="tcp"):
