@@ -81,7 +81,7 @@ build() {
 try_binary() (
   folder=$(mktemp -d)
   trap 'rm -r "$folder"' EXIT
-  cp "$1" "$folder"
+  cp "$1" "$folder/wireprobe"
   cd "$folder"
   ./wireprobe init
   status=0
